@@ -1,0 +1,6 @@
+import type { Agent } from "./agent.js";
+
+/** Every agent, by the name that `hook`, `init` and the journal use. Each is loaded only when asked for. */
+export const agents: ReadonlyMap<string, () => Promise<{ readonly agent: Agent }>> = new Map([
+  ["generic", () => import("./generic/index.js")],
+]);

@@ -1,0 +1,70 @@
+// Every way an operation can fail. `explain` turns one into a sentence with a next step, at the edge.
+import * as Data from "effect/Data";
+
+/** A system call failed. */
+export class DiskError extends Data.TaggedError("DiskError")<{
+  readonly code: string;
+  readonly operation: string;
+  readonly path: string | undefined;
+}> {}
+
+export class LockTimeout extends Data.TaggedError("LockTimeout")<{ readonly path: string }> {}
+
+export class StoreTooNew extends Data.TaggedError("StoreTooNew")<{ readonly format: number }> {}
+
+/** Something that the store should hold is missing or fails its check. */
+export class StoreDamaged extends Data.TaggedError("StoreDamaged")<{ readonly what: string }> {}
+
+/** A settings file, ours or an agent's, that cannot be used as it stands. */
+export class BadSettings extends Data.TaggedError("BadSettings")<{
+  readonly file: string;
+  readonly line?: number | undefined;
+  readonly problem: string;
+}> {}
+
+export class BadPayload extends Data.TaggedError("BadPayload")<{ readonly problem: string }> {}
+
+/** The request itself is wrong: an unknown turn, flag or setting. */
+export class BadRequest extends Data.TaggedError("BadRequest")<{ readonly problem: string; readonly next: string }> {}
+
+export class NoHistory extends Data.TaggedError("NoHistory")<{ readonly folder: string }> {}
+
+/** The chat cannot be moved. Raised before any file changes. */
+export class ChatUnavailable extends Data.TaggedError("ChatUnavailable")<{ readonly reason: string }> {}
+
+export type StoreError = DiskError | LockTimeout | StoreTooNew | StoreDamaged;
+
+export type Failure = StoreError | BadSettings | BadPayload | BadRequest | NoHistory | ChatUnavailable;
+
+const DISK_ADVICE: Readonly<Record<string, string>> = {
+  ENOSPC: "The disk is full: free some space and try again.",
+  EDQUOT: "The disk quota is used up: free some space and try again.",
+  EACCES: "Check its owner and permissions.",
+  EPERM: "Check its owner and permissions.",
+  EROFS: "The file system is read-only.",
+};
+
+export const explain = (failure: Failure): string => {
+  switch (failure._tag) {
+    case "DiskError": {
+      const advice = DISK_ADVICE[failure.code] ?? "Run takeback doctor to check the store.";
+      return `Could not ${failure.operation} ${failure.path ?? "a file"} (${failure.code}). ${advice}`;
+    }
+    case "LockTimeout":
+      return `Another takeback process is holding ${failure.path}. Try again in a moment.`;
+    case "StoreTooNew":
+      return `This history was written by a newer takeback (store format ${failure.format}). Upgrade takeback to use it.`;
+    case "StoreDamaged":
+      return `The store is damaged: ${failure.what}. Run takeback doctor.`;
+    case "BadSettings":
+      return `${failure.file}${failure.line === undefined ? "" : `, line ${failure.line}`}: ${failure.problem}. Fix that and try again.`;
+    case "BadPayload":
+      return `An event from the agent was not understood (${failure.problem}), so it was not recorded.`;
+    case "BadRequest":
+      return `${failure.problem}. ${failure.next}.`;
+    case "NoHistory":
+      return `There is no history for ${failure.folder}. Run takeback init, then give your agent a prompt there.`;
+    case "ChatUnavailable":
+      return `The chat cannot be moved: ${failure.reason}. Nothing was changed; rewind with --only files to restore the files alone.`;
+  }
+};

@@ -1,0 +1,34 @@
+// Prompts and file names come from outside, so they are shown as text and never as terminal commands.
+
+// oxlint-disable-next-line no-control-regex
+const UNPRINTABLE = /[\u0000-\u001f\u007f-\u009f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;
+
+const escaped = (character: string): string => {
+  const code = character.charCodeAt(0);
+  return code > 0xff ? `\\u${code.toString(16)}` : `\\x${code.toString(16).padStart(2, "0")}`;
+};
+
+/** One line, with control characters spelled out. */
+export const printable = (text: string): string => text.replace(UNPRINTABLE, escaped);
+
+/** The same for text of many lines: line ends and tabs stay. */
+export const printableLines = (text: string): string =>
+  text.replaceAll("\r\n", "\n").replace(UNPRINTABLE, (found) => ("\n\t".includes(found) ? found : escaped(found)));
+
+const LABEL_LENGTH = 60;
+
+export const labelOf = (text: string): string => {
+  const line = text.trimStart().slice(0, 1000).replace(/\s+/g, " ").replace(UNPRINTABLE, "").trim();
+  const characters = Array.from(line);
+  return characters.length > LABEL_LENGTH ? `${characters.slice(0, LABEL_LENGTH - 1).join("")}…` : line;
+};
+
+export const count = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? "" : "s"}`;
+
+/** The first few items, and how many more there are. */
+export const listed = (items: ReadonlyArray<string>, most = 8): string =>
+  items.slice(0, most).join(", ") + (items.length > most ? ` and ${items.length - most} more` : "");
+
+/** One word of a POSIX shell command. */
+export const shellWord = (word: string): string =>
+  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
