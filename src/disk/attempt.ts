@@ -25,8 +25,10 @@ export const tolerate = <A>(codes: ReadonlyArray<string> | "any", work: () => A)
 
 export const MISSING = ["ENOENT", "ENOTDIR"];
 
-export const attempt = <A>(work: () => A): Effect.Effect<A, DiskError | StoreTooNew | StoreDamaged> =>
-  Effect.suspend(() => {
+type Attempted<A> = Effect.Effect<A, DiskError | StoreTooNew | StoreDamaged>;
+
+export const attempt = <A>(work: () => A): Attempted<A> =>
+  Effect.suspend((): Attempted<A> => {
     try {
       return Effect.succeed(work());
     } catch (error) {
