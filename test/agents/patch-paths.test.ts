@@ -1,0 +1,24 @@
+import { expect, test } from "vitest";
+import { patchPaths } from "../../src/agents/patch-paths.js";
+
+const patch = (...lines: string[]) => ["*** Begin Patch", ...lines, "*** End Patch", ""].join("\n");
+
+test("names both ends of a move, and each file once", () => {
+  const text = patch(
+    "*** Add File: n/new file.txt",
+    "+new",
+    "*** Delete File: /elsewhere/gone.txt",
+    "*** Update File: from.txt",
+    "*** Move to: to.txt",
+    "*** Update File: from.txt",
+  );
+  expect(patchPaths(text)).toEqual(["n/new file.txt", "/elsewhere/gone.txt", "from.txt", "to.txt"]);
+});
+
+test("reads indented headers and CRLF, as the agents do", () => {
+  expect(patchPaths(patch("  *** Add File: a.txt ", "+a").replaceAll("\n", "\r\n"))).toEqual(["a.txt"]);
+});
+
+test("passes over headers in added and removed lines", () => {
+  expect(patchPaths(patch("*** Update File: a.md", "+*** Add File: b", "-*** Delete File: c"))).toEqual(["a.md"]);
+});

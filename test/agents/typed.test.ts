@@ -1,0 +1,36 @@
+import { expect, test } from "vitest";
+import { typedCommand } from "../../src/agents/typed.js";
+
+test.each([
+  ["takeback", []],
+  ["  takeback undo\n", ["undo"]],
+  ["takeback undo 7.2", ["undo", "7.2"]],
+  ["takeback --dry-run undo", ["--dry-run", "undo"]],
+  ["takeback undo --on-divergence merge 7", ["undo", "--on-divergence", "merge", "7"]],
+  ["takeback undo --decide 'my file.txt=keep'", ["undo", "--decide", "my file.txt=keep"]],
+  [String.raw`takeback undo -- "a b.txt" c\ d.txt src\e.txt`, ["undo", "--", "a b.txt", "c d.txt", "src\\e.txt"]],
+  ["takeback rewind before-refactor --only=chat --yes", ["rewind", "before-refactor", "--only=chat", "--yes"]],
+  ["takeback redo r12", ["redo", "r12"]],
+  ["takeback undo --dryrun", ["undo", "--dryrun"]],
+])("%j is a command", (prompt, args) => {
+  expect(typedCommand(prompt, "takeback")).toEqual(args);
+});
+
+test.each([
+  "takebacks are not allowed",
+  "takeback is a good name",
+  "takeback undo is broken, fix it",
+  "takeback undo fails",
+  "takeback redo everything",
+  "takeback log crashes",
+  "takeback rewind why?",
+  "takeback undo doesn't work",
+  "takeback undo\nprinted an error",
+  "takeback -- what does it do",
+  "takeback gc --all",
+  "takeback run -- rm -rf src",
+  "takeback constructor",
+  "please run takeback undo",
+])("%j is a prompt for the model", (prompt) => {
+  expect(typedCommand(prompt, "takeback")).toBeUndefined();
+});
