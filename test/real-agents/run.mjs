@@ -1,0 +1,35 @@
+// Installs the pinned agents, then runs their tests where nothing but loopback can be reached.
+// Arguments go to vitest: `npm run test:agents -- codex -t rewind`.
+import { execFileSync, spawnSync } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
+import path from "node:path";
+
+const here = import.meta.dirname;
+const root = path.join(here, "..", "..");
+const readJson = (...file) => JSON.parse(readFileSync(path.join(here, ...file), "utf8"));
+
+if (process.platform !== "linux") {
+  console.error("These tests need Linux: they keep the agents in a network namespace.");
+  process.exit(1);
+}
+
+const isInstalled = ([name, version]) =>
+  existsSync(path.join(here, "node_modules", name, "package.json")) &&
+  readJson("node_modules", name, "package.json").version === version;
+
+if (!Object.entries(readJson("package.json").dependencies).every(isInstalled)) {
+  const install = ["ci", "--prefix", here, "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"];
+  execFileSync("npm", install, { cwd: here, stdio: "inherit" });
+}
+
+const namespace = process.getuid() === 0 ? ["--net"] : ["--net", "--map-root-user"];
+const withLoopback = ["sh", "-c", 'PATH="$PATH:/usr/sbin:/sbin" ip link set lo up && exec "$@"', "sh"];
+const vitest = [path.join(root, "node_modules", "vitest", "vitest.mjs"), "run", "--project", "real-agents"];
+
+const { status, error } = spawnSync(
+  "unshare",
+  [...namespace, ...withLoopback, process.execPath, ...vitest, "--no-file-parallelism", ...process.argv.slice(2)],
+  { cwd: root, stdio: "inherit" },
+);
+if (error) console.error(`Could not run unshare, which is part of util-linux: ${error.message}`);
+process.exitCode = status ?? 1;
