@@ -1,0 +1,6 @@
+import * as Path from "node:path";
+import type { HostService } from "../../disk/host.js";
+
+/** Where Claude Code keeps the user's settings and transcripts. */
+export const userFolder = ({ env, userHome }: HostService): string =>
+  Path.resolve(env.CLAUDE_CONFIG_DIR || Path.join(userHome, ".claude"));
