@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect";
 import { Host, type HostService } from "../../disk/host.js";
 import { listed } from "../../model/text.js";
-import type { Setup, SetupTarget } from "../agent.js";
+import type { Setup, SetupEffect, SetupTarget } from "../agent.js";
 import {
   checkOwned,
   initCommand,
@@ -28,7 +28,7 @@ export interface CommandHooks {
   /** The agent runs a command twice if both the user's settings and the project's hold it. */
   readonly runsDuplicates?: boolean;
   /** Files that come and go with the hooks, such as a slash command. */
-  readonly owned?: (target: SetupTarget, host: HostService) => ReadonlyArray<OwnedFile>;
+  readonly owned?: (target: SetupTarget, host: HostService) => SetupEffect<ReadonlyArray<OwnedFile>>;
 }
 
 export const commandFor = (hooks: CommandHooks, target: SetupTarget): string =>
@@ -60,7 +60,7 @@ const survey = (hooks: CommandHooks, target: SetupTarget) =>
       connected: hasOurHooks(text ?? "", set),
       receipt: { path: receipt, before: yield* readSettings(receipt) },
       launchers: launched ? [launcherOf(hooks.agent, hooks.promptEvent, host.userHome, target)] : [],
-      owned: hooks.owned?.(target, host) ?? [],
+      owned: hooks.owned ? yield* hooks.owned(target, host) : [],
     };
   });
 

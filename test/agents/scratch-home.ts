@@ -1,0 +1,42 @@
+// A home folder for one test, in which an agent's code runs on real files.
+import * as Fs from "node:fs";
+import * as Os from "node:os";
+import * as Path from "node:path";
+import * as Effect from "effect/Effect";
+import { onTestFinished } from "vitest";
+import type { FileEdit } from "../../src/agents/agent.js";
+import { Disk } from "../../src/disk/disk.js";
+import { Host, makeHost } from "../../src/disk/host.js";
+
+export const scratchHome = (extraEnv: Record<string, string> = {}) => {
+  const home = Fs.realpathSync(Fs.mkdtempSync(Path.join(Os.tmpdir(), "tb o'home ")));
+  onTestFinished(() => Fs.rmSync(home, { recursive: true, force: true }));
+  const path = (name: string) => Path.resolve(home, name);
+  const env = { HOME: home, PATH: path("bin"), TAKEBACK_HOME: path("store"), ...extraEnv };
+
+  const write = (name: string, content: string | Buffer, mode = 0o644): string => {
+    Fs.mkdirSync(Path.dirname(path(name)), { recursive: true });
+    Fs.writeFileSync(path(name), content, { mode });
+    return path(name);
+  };
+
+  const run = <A, E>(effect: Effect.Effect<A, E, Disk | Host>): Promise<A> =>
+    Effect.runPromise(effect.pipe(Effect.provide(Disk.layer), Effect.provideService(Host, makeHost(env))));
+
+  /** Makes the edits that `init` or `uninstall` would. */
+  const apply = async <E>(edits: Effect.Effect<ReadonlyArray<FileEdit>, E, Disk | Host>): Promise<void> => {
+    for (const edit of await run(edits))
+      if (edit.after === undefined) Fs.rmSync(edit.path);
+      else write(edit.path, edit.after);
+  };
+
+  /** Every file's text, by its name within the home folder. */
+  const files = (): Record<string, string> =>
+    Object.fromEntries(
+      Fs.readdirSync(home, { recursive: true, encoding: "utf8" })
+        .filter((name) => Fs.statSync(path(name)).isFile())
+        .map((name) => [name, Fs.readFileSync(path(name), "utf8")]),
+    );
+
+  return { env, path, write, run, apply, files };
+};
