@@ -67,3 +67,9 @@ export const typedCommand = (prompt: string, word: string): ReadonlyArray<string
   const [first, ...args] = splitWords(line) ?? [];
   return first === word && isCommand(args) ? args : undefined;
 };
+
+export const SLASH_COMMAND = "/takeback";
+
+/** The arguments, if the prompt is `/takeback`. Whatever follows it is never for the model, so nonsense gets the help. */
+export const slashCommand = (prompt: string): ReadonlyArray<string> | undefined =>
+  /^\s*\/takeback(\s|$)/.test(prompt) ? (typedCommand(prompt, SLASH_COMMAND) ?? ["help"]) : undefined;

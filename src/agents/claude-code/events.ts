@@ -1,12 +1,9 @@
 // Claude Code's hook payloads, and what each means to the recorder.
 import * as Schema from "effect/Schema";
 import type { BackgroundWork, EventBody } from "../../model/event.js";
+import { Fields, named, optional, stringOf } from "../payload.js";
 import { mayWrite, PATH_FIELDS } from "./tools.js";
 
-const optional = <A, I>(schema: Schema.Schema<A, I>) => Schema.optionalWith(schema, { nullable: true });
-const named = <Names extends Array<string>>(...names: Names) => ({ hook_event_name: Schema.Literal(...names) });
-
-const Fields = Schema.Record({ key: Schema.String, value: Schema.Unknown });
 const call = { tool_name: Schema.String, tool_use_id: Schema.String };
 const Task = Schema.Struct({ id: Schema.String, type: Schema.String, description: optional(Schema.String) });
 
@@ -37,8 +34,6 @@ export const Payload = Schema.Union(
 );
 
 export const isKnownEvent = Schema.is(Schema.Union(...Payload.members.map(({ fields }) => fields.hook_event_name)));
-
-const stringOf = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);
 
 const hasOriginal = Schema.is(Schema.Struct({ originalFile: Schema.String }));
 

@@ -1,15 +1,13 @@
 // Claude Code, through its command hooks. docs/agents/claude-code.md says what is connected and what its limits are.
 import * as Effect from "effect/Effect";
-import * as Schema from "effect/Schema";
 import { Disk } from "../../disk/disk.js";
 import { Host } from "../../disk/host.js";
 import type { EventSource } from "../../model/event.js";
-import type { Agent, Answer } from "../agent.js";
-import { decodePayload } from "../payload.js";
+import type { Agent } from "../agent.js";
+import { hookReply } from "../hook-reply.js";
+import { decodePayload, Named } from "../payload.js";
+import { SLASH_COMMAND, slashCommand } from "../typed.js";
 import { bodyOf, isKnownEvent, Payload, Source } from "./events.js";
-import { COMMAND, slashCommand } from "./slash-command.js";
-
-const Named = Schema.Struct({ hook_event_name: Schema.String });
 
 const lineage = ({ transcript, ref }: EventSource): Effect.Effect<ReadonlyArray<string>, never, Disk> =>
   Effect.gen(function* () {
@@ -45,21 +43,10 @@ const decode: Agent["decode"] = (input) =>
     return { events: refs.length > 0 ? [{ ...source, _tag: "Lineage", refs }, event] : [event] };
   });
 
-/** Always JSON: plain output from a prompt's hook would go to the model. */
-const reply = ({ context, warning, announcement, result }: Answer): string => {
-  const shown = [warning, announcement].filter(Boolean).join("\n");
-  const output = {
-    ...(shown && { systemMessage: shown }),
-    ...(context && { hookSpecificOutput: { hookEventName: "UserPromptSubmit", additionalContext: context } }),
-    ...(result !== undefined && { decision: "block", reason: result }),
-  };
-  return Object.keys(output).length > 0 ? JSON.stringify(output) : "";
-};
-
 export const agent: Agent = {
   title: "Claude Code",
-  command: COMMAND,
+  command: SLASH_COMMAND,
   decode,
-  reply,
+  reply: (answer) => hookReply("UserPromptSubmit", answer),
   chat: async () => (await import("./chat.js")).chat,
 };
