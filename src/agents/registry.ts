@@ -4,4 +4,6 @@ import type { Agent } from "./agent.js";
 export const agents: ReadonlyMap<string, () => Promise<{ readonly agent: Agent }>> = new Map([
   ["claude-code", () => import("./claude-code/index.js")],
   ["generic", () => import("./generic/index.js")],
+  ["opencode", () => import("./opencode/index.js")],
+  ["pi", () => import("./pi/index.js")],
 ]);

@@ -1,0 +1,161 @@
+// OpenCode's hooks and bus events, passed on to takeback.
+import type { Answer } from "../../agent.js";
+import { messageOf } from "../../plugin-kit/client/program.js";
+import type { EventStream } from "../../plugin-kit/client/stream.js";
+import type { PluginEvent } from "../../plugin-kit/protocol.js";
+import { isPrompt, refOf, refsOf, textOf } from "../messages.js";
+import type { BusEvent, NewMessage, ServerHooks, ServerInput } from "./server-api.js";
+
+interface OpenCall {
+  readonly tool: string;
+  /** The permission that it waits for, and when it was last answered. */
+  request?: string;
+  answeredAt?: number;
+}
+
+/** A chat, or a subagent, from its prompt until it is idle. */
+interface Work {
+  readonly calls: Map<string, OpenCall>;
+  ref?: string | undefined;
+  interrupted?: boolean;
+  /** OpenCode has called it idle while a tool was still running. */
+  ending?: boolean;
+}
+
+/** What a subagent's result, delivered as a message, says of its sender. */
+const TASK_ID = /\bses_\w+/;
+
+export const capture = ({ client, directory }: ServerInput, stream: EventStream): ServerHooks => {
+  const working = new Map<string, Work>();
+  const roots = new Map<string, string>();
+  let queue: Promise<void> = Promise.resolve();
+
+  const toast = (message: string, variant: "info" | "warning"): void =>
+    // There is nowhere else to say that this failed.
+    void client.tui.showToast({ body: { message, variant } }).catch(() => undefined);
+
+  /** Keeps events in order, and our failures from OpenCode: a hook that throws would block its tool. */
+  const inOrder = (handle: () => Promise<unknown>): Promise<void> =>
+    (queue = queue.then(handle).then(
+      () => undefined,
+      (error: unknown) => toast(`takeback missed an event: ${messageOf(error)}.`, "warning"),
+    ));
+
+  /** A subagent has a session of its own. Its work belongs to the chat at the top. */
+  const chatOf = async (session: string): Promise<string> => {
+    const known = roots.get(session);
+    if (known) return known;
+    const { data } = await client.session.get({ path: { id: session } });
+    const root = data?.parentID ? await chatOf(data.parentID) : session;
+    if (data) roots.set(session, root);
+    return root;
+  };
+
+  const workOf = (session: string): Work => {
+    const work = working.get(session) ?? { calls: new Map() };
+    working.set(session, work);
+    return work;
+  };
+
+  const send = async (session: string, event: PluginEvent): Promise<Answer> => {
+    const chat = await chatOf(session);
+    const sender = chat === session ? { ref: working.get(session)?.ref } : { subagent: session };
+    const answer = await stream.send({ chat, cwd: directory, ...sender }, event);
+    if (answer.warning) toast(answer.warning, "warning");
+    if (answer.announcement) toast(answer.announcement, "info");
+    return answer;
+  };
+
+  const lineUp = async (chat: string): Promise<void> => {
+    const { data } = await client.session.messages({ path: { id: chat } });
+    if (data) await send(chat, { event: "lineage", refs: refsOf(data) });
+  };
+
+  const begin = async (session: string, { message, parts }: NewMessage): Promise<unknown> => {
+    // A prompt may come while calls of the one before are still running.
+    const work: Work = { calls: workOf(session).calls };
+    working.set(session, work);
+    if ((await chatOf(session)) !== session) return send(session, { event: "subagent-start" });
+    if (!isPrompt({ info: message, parts }))
+      return send(session, { event: "prompt", prompt: "", continues: parts[0]?.text?.match(TASK_ID) ?? [] });
+
+    await lineUp(session);
+    work.ref = refOf(message);
+    const { context } = await send(session, { event: "prompt", prompt: textOf(parts) });
+    if (!context) return;
+    // Parts are ordered by id.
+    const id = `${parts.at(-1)?.id}t`;
+    parts.push({ id, sessionID: session, messageID: message.id, type: "text", text: context, synthetic: true });
+  };
+
+  const endTurn = async (session: string, work: Work): Promise<void> => {
+    await send(session, { event: "turn-end", how: work.interrupted ? "interrupted" : "done" });
+    working.delete(session);
+  };
+
+  const endCall = async (session: string, call: string): Promise<void> => {
+    const work = working.get(session);
+    const open = work?.calls.get(call);
+    if (!work || !open) return;
+    work.calls.delete(call);
+    const ranMs = open.answeredAt === undefined ? undefined : Date.now() - open.answeredAt;
+    await send(session, { event: "after-tool", call, tool: open.tool, ranMs });
+    if (work.ending && work.calls.size === 0) await endTurn(session, work);
+  };
+
+  /** After an interrupt the first idle comes while the tool is still writing, and a second follows. */
+  const idle = async (session: string): Promise<void> => {
+    const work = working.get(session);
+    if (work && (work.ending || work.calls.size === 0)) return endTurn(session, work);
+    if (work) work.ending = true;
+  };
+
+  /** What to do about a bus event. Nearly all are none of our business. */
+  const reactionTo = ({ type, properties }: BusEvent): (() => Promise<unknown>) | undefined => {
+    switch (type) {
+      case "session.idle":
+        return () => idle(properties.sessionID);
+      case "session.error":
+        return async () => {
+          const work = working.get(properties.sessionID ?? "");
+          if (work && properties.error?.name === "MessageAbortedError") work.interrupted = true;
+        };
+      case "message.part.updated": {
+        // A tool that fails or is refused gets no hook after it. A fork replays old parts, whose calls are not open.
+        const { sessionID, callID, state } = properties.part;
+        return sessionID && callID && state?.status === "error" ? () => endCall(sessionID, callID) : undefined;
+      }
+      case "permission.asked":
+        return async () => {
+          const open = working.get(properties.sessionID)?.calls.get(properties.tool?.callID ?? "");
+          if (!open) return;
+          open.request = properties.id;
+          await send(properties.sessionID, { event: "waiting", tool: open.tool });
+        };
+      case "permission.replied": {
+        const now = Date.now();
+        return async () => {
+          for (const open of working.get(properties.sessionID)?.calls.values() ?? [])
+            if (open.request === properties.requestID) open.answeredAt = now;
+        };
+      }
+      default:
+        return undefined;
+    }
+  };
+
+  return {
+    "chat.message": ({ sessionID }, output) => inOrder(() => begin(sessionID, output)),
+    "tool.execute.before": ({ sessionID, callID: call, tool }, { args: input }) =>
+      inOrder(() => {
+        workOf(sessionID).calls.set(call, { tool });
+        return send(sessionID, { event: "before-tool", call, tool, input });
+      }),
+    "tool.execute.after": ({ sessionID, callID }) => inOrder(() => endCall(sessionID, callID)),
+    event: async ({ event }) => {
+      const reaction = reactionTo(event);
+      if (reaction) await inOrder(reaction);
+    },
+    dispose: () => inOrder(stream.close),
+  };
+};

@@ -1,0 +1,71 @@
+// Connecting OpenCode: a server plugin, which it finds by itself, and a terminal plugin, which tui.json must list.
+import * as Path from "node:path";
+import * as Effect from "effect/Effect";
+import { Host } from "../../disk/host.js";
+import type { Setup, SetupTarget } from "../agent.js";
+import { pluginFile } from "../plugin-kit/install.js";
+import { checkOwned, initCommand, installOwned, readSettings, realEdits, uninstallOwned } from "../setup/files.js";
+import { checkOnPath, isInstalled } from "../setup/programs.js";
+import { receiptFor, receiptPath, withReceipt } from "../setup/receipt.js";
+import { checkShape, isListed, TUI_PLUGIN, withPlugin, withoutPlugin } from "./tui-settings.js";
+
+const userFolder = Effect.map(Host, ({ env, userHome }) =>
+  Path.join(env.XDG_CONFIG_HOME || Path.join(userHome, ".config"), "opencode"),
+);
+
+const survey = (target: SetupTarget) =>
+  Effect.gen(function* () {
+    const folder = target.project === undefined ? yield* userFolder : Path.join(target.project, ".opencode");
+    // OpenCode joins the lists of tui.json and tui.jsonc, so the first serves whichever the user has.
+    const path = Path.join(folder, "tui.json");
+    const text = yield* readSettings(path);
+    yield* checkShape(path, text ?? "");
+    const receipt = receiptPath((yield* Host).store, path);
+    return {
+      settings: { path, before: text },
+      listed: isListed(text ?? ""),
+      receipt: { path: receipt, before: yield* readSettings(receipt) },
+      files: [
+        yield* pluginFile("opencode-server", Path.join(folder, "plugins", "takeback.js"), target),
+        yield* pluginFile("opencode-tui", Path.join(folder, TUI_PLUGIN), target),
+      ],
+    };
+  });
+
+export const setup: Setup = {
+  detect: Effect.flatMap(userFolder, (folder) => isInstalled("opencode", folder)),
+
+  install: (target) =>
+    Effect.gen(function* () {
+      const { settings, listed, receipt, files } = yield* survey(target);
+      const after = withPlugin(settings.before);
+      return realEdits([
+        ...(yield* installOwned(files)),
+        { ...receipt, after: listed ? receipt.before : receiptFor(settings.before, withoutPlugin(after)) },
+        { ...settings, after },
+      ]);
+    }),
+
+  uninstall: (target) =>
+    Effect.gen(function* () {
+      const { settings, listed, receipt, files } = yield* survey(target);
+      const after = listed ? withReceipt(withoutPlugin(settings.before ?? ""), receipt.before) : settings.before;
+      return realEdits([{ ...settings, after }, { ...receipt, after: undefined }, ...(yield* uninstallOwned(files))]);
+    }),
+
+  leftToUser: () => ["Restart OpenCode."],
+
+  check: (target) =>
+    Effect.gen(function* () {
+      const { settings, listed, files } = yield* survey(target);
+      const fix = initCommand("opencode", target);
+      const findings = yield* checkOwned("the plugin", files, fix);
+      if (findings.length === 0)
+        return listed ? files.map(({ path }) => ({ ok: false, text: `${path} is missing`, fix })) : [];
+      return [
+        ...findings,
+        ...(listed ? [] : [{ ok: false, text: `${settings.path} does not list ${TUI_PLUGIN}`, fix }]),
+        ...(target.project === undefined ? [] : yield* checkOnPath),
+      ];
+    }),
+};

@@ -1,0 +1,37 @@
+// Connecting pi: one file in its extensions folder.
+import * as Path from "node:path";
+import * as Effect from "effect/Effect";
+import { Host } from "../../disk/host.js";
+import type { Setup, SetupTarget } from "../agent.js";
+import { pluginFile } from "../plugin-kit/install.js";
+import { checkOwned, initCommand, installOwned, uninstallOwned } from "../setup/files.js";
+import { checkOnPath, isInstalled } from "../setup/programs.js";
+
+const userFolder = Effect.map(Host, ({ env, userHome }) =>
+  Path.resolve(
+    env.PI_CODING_AGENT_DIR?.replace(/^~(?=$|[/\\])/, () => userHome) || Path.join(userHome, ".pi", "agent"),
+  ),
+);
+
+const filesFor = (target: SetupTarget) =>
+  Effect.gen(function* () {
+    const folder = target.project === undefined ? yield* userFolder : Path.join(target.project, ".pi");
+    return [yield* pluginFile("pi", Path.join(folder, "extensions", "takeback.js"), target)];
+  });
+
+export const setup: Setup = {
+  detect: Effect.flatMap(userFolder, (folder) => isInstalled("pi", folder)),
+  install: (target) => Effect.flatMap(filesFor(target), installOwned),
+  uninstall: (target) => Effect.flatMap(filesFor(target), uninstallOwned),
+  leftToUser: ({ project }) => [
+    "Restart pi, or type /reload in it.",
+    ...(project === undefined
+      ? []
+      : ["pi loads a project's extensions only once you trust the project: say yes when it asks."]),
+  ],
+  check: (target) =>
+    Effect.gen(function* () {
+      const findings = yield* checkOwned("the extension", yield* filesFor(target), initCommand("pi", target));
+      return findings.length > 0 && target.project !== undefined ? [...findings, ...(yield* checkOnPath)] : findings;
+    }),
+};

@@ -1,0 +1,72 @@
+// Runs a takeback command for a chat, and reads the part of its JSON that a plugin needs.
+import { execFile } from "node:child_process";
+import type { Cut } from "../../../restore/chat-port.js";
+import { messageOf, type Program } from "./program.js";
+
+export interface LoggedTurn {
+  readonly turn: number;
+  readonly label: string;
+  readonly state: "running" | "done" | "undone" | "partly-undone";
+  readonly files: ReadonlyArray<{ readonly path: string }>;
+}
+
+export interface PlannedFile {
+  readonly path: string;
+  readonly diverged: boolean;
+  readonly mergeable?: boolean;
+  readonly by?: string;
+}
+
+/** The agent's half of a rewind, fork or redo: cut the chat, or go back to where it was. */
+export type Move = { readonly id: string; readonly chat: string } & (
+  | { readonly cut: Pick<Cut, "at" | "call">; readonly back?: undefined }
+  | { readonly back: { readonly chat: string; readonly left?: string }; readonly cut?: undefined }
+);
+
+export interface Result {
+  readonly text: string;
+  readonly error?: string;
+  readonly status?: "applied" | "preview" | "needs-confirmation" | "needs-decision" | "stale" | "busy" | "nothing";
+  readonly plan?: string;
+  readonly files?: ReadonlyArray<PlannedFile>;
+  readonly move?: Move;
+  readonly turns?: ReadonlyArray<LoggedTurn>;
+}
+
+export interface ChatAddress {
+  readonly id: string;
+  readonly cwd: string;
+}
+
+/** Never throws: a command that could not run is a result with `error`. */
+export type RunCommand = (chat: ChatAddress, args: ReadonlyArray<string>) => Promise<Result>;
+
+/** Flags go before `--`, since all that follows it is a path. */
+export const withFlags = (args: ReadonlyArray<string>, ...flags: ReadonlyArray<string>): ReadonlyArray<string> => {
+  const paths = args.indexOf("--");
+  return args.toSpliced(paths < 0 ? args.length : paths, 0, ...flags);
+};
+
+const isResult = (value: unknown): value is Result =>
+  typeof value === "object" && value !== null && "text" in value && typeof value.text === "string";
+
+const outputOf = (program: Program, args: ReadonlyArray<string>): Promise<string> =>
+  new Promise((resolve, reject) => {
+    // No time limit: a restore that has begun should finish. The exit status repeats what the JSON says.
+    execFile(...program(args), { maxBuffer: Infinity, windowsHide: true }, (error, stdout, stderr) =>
+      stdout === "" ? reject(new Error(stderr.trim() || error?.message)) : resolve(stdout),
+    ).stdin?.end();
+  });
+
+export const commandRunner =
+  (program: Program, agent: string): RunCommand =>
+  async ({ id, cwd }, args) => {
+    try {
+      const flags = ["--chat", id, "--cwd", cwd, "--inside", agent, "--json"];
+      const result: unknown = JSON.parse(await outputOf(program, withFlags(args, ...flags)));
+      if (!isResult(result)) throw new Error("its answer was not understood");
+      return result;
+    } catch (error) {
+      return { error: "NotRun", text: `takeback failed: ${messageOf(error)}. Run takeback doctor.` };
+    }
+  };

@@ -1,0 +1,102 @@
+// The questions that a plugin asks. The plans and summaries in them are the command's own words.
+import { count, printable } from "../../../model/text.js";
+import type { LoggedTurn, PlannedFile, Result } from "./command.js";
+
+export interface Choice<A> {
+  readonly label: string;
+  readonly hint?: string | undefined;
+  readonly value: A;
+}
+
+export interface Question<A> {
+  readonly title: string;
+  readonly body?: string | undefined;
+  /** The first is preselected. */
+  readonly choices: ReadonlyArray<Choice<A>>;
+}
+
+/** Gives `undefined` if the user backs out. */
+export type Ask = <A>(question: Question<A>) => Promise<A | undefined>;
+
+/** Arguments for the command, or `undefined` if the user backs out. */
+type Asked = Promise<ReadonlyArray<string> | undefined>;
+
+const CANCEL = { label: "Cancel", value: undefined };
+
+export const confirm = (ask: Ask, { text }: Result): Asked =>
+  ask({ title: "Go ahead?", body: text, choices: [{ label: "Apply", value: [] }, CANCEL] });
+
+/** The harmless choice comes first. */
+const decisionsFor = (files: ReadonlyArray<PlannedFile>): ReadonlyArray<Choice<string>> => [
+  { label: "Keep", hint: "leave it as it is now", value: "keep" },
+  ...(files.some(({ mergeable }) => mergeable)
+    ? [{ label: "Merge", hint: "take back the agent's lines, keep the others", value: "merge" }]
+    : []),
+  { label: "Overwrite", hint: "back to the checkpoint; redo brings it all back", value: "overwrite" },
+];
+
+const decideEach = async (ask: Ask, files: ReadonlyArray<PlannedFile>): Asked => {
+  const flags: Array<string> = [];
+  for (const file of files) {
+    const title = `${printable(file.path)} has diverged${file.by ? ` (${printable(file.by)})` : ""}`;
+    const decision = await ask({ title, choices: decisionsFor([file]) });
+    if (decision === undefined) return undefined;
+    flags.push(`--decide=${file.path}=${decision}`);
+  }
+  return flags;
+};
+
+export const decide = async (ask: Ask, { text, files = [] }: Result): Asked => {
+  const diverged = files.filter((file) => file.diverged);
+  const decision = await ask({
+    title: `${count(diverged.length, "file")} diverged`,
+    body: text,
+    choices: [
+      ...decisionsFor(diverged),
+      ...(diverged.length > 1 ? [{ label: "Decide file by file", value: "each" }] : []),
+      CANCEL,
+    ],
+  });
+  if (decision === undefined) return undefined;
+  return decision === "each" ? decideEach(ask, diverged) : ["--on-divergence", decision];
+};
+
+const turnChoice = (turn: LoggedTurn): Choice<LoggedTurn> => ({
+  label: `${turn.turn}  ${printable(turn.label)}`,
+  hint: count(turn.files.length, "file") + (turn.state.endsWith("undone") ? `, ${turn.state.replace("-", " ")}` : ""),
+  value: turn,
+});
+
+const pickAction = (ask: Ask, { turn, label, files }: LoggedTurn): Asked => {
+  const point = String(turn);
+  const aboutFiles = [
+    { label: "Undo this turn alone", hint: "its files; later turns stay", value: ["undo", point] },
+    { label: "Show its changes", value: ["diff", point] },
+  ];
+  return ask({
+    title: `Turn ${turn} "${printable(label)}"`,
+    choices: [
+      { label: "Rewind files and chat", hint: "to before this prompt", value: ["rewind", point] },
+      { label: "Rewind files only", value: ["rewind", point, "--only", "files"] },
+      { label: "Rewind chat only", value: ["rewind", point, "--only", "chat"] },
+      { label: "Fork the chat", hint: "a new chat from before this prompt", value: ["fork", point] },
+      ...(files.length > 0 ? aboutFiles : []),
+    ],
+  });
+};
+
+export const pickTurn = async (ask: Ask, turns: ReadonlyArray<LoggedTurn>): Asked => {
+  const turn = await ask({ title: "Go back to before which prompt?", choices: turns.map(turnChoice) });
+  return turn && pickAction(ask, turn);
+};
+
+export const pickCommand = (ask: Ask): Asked =>
+  ask({
+    title: "takeback",
+    choices: [
+      { label: "Rewind", hint: "pick a prompt to go back to", value: ["rewind"] },
+      { label: "Undo", hint: "the files of the last turn", value: ["undo"] },
+      { label: "Redo", hint: "reverse the last undo or rewind", value: ["redo"] },
+      { label: "Log", hint: "turns and restores", value: ["log"] },
+    ],
+  });

@@ -1,0 +1,46 @@
+// A running chat, as its agent's plugin offers it to the flow.
+import type { ChatAddress, Move, RunCommand } from "./command.js";
+import type { Ask } from "./dialogs.js";
+import type { EventStream } from "./stream.js";
+
+/** A plugin's two ways to takeback. */
+export interface Takeback {
+  readonly run: RunCommand;
+  readonly stream: EventStream;
+}
+
+export type Level = "info" | "warning" | "error";
+
+/** What "Revert last turn" would undo. */
+export interface Revertible {
+  readonly turn: number;
+  /** `7 "fix the parser" · 3 files` */
+  readonly summary: string;
+}
+
+/** What can be done with a chat at any time. */
+export interface SeenChat extends ChatAddress {
+  /** The `ref`s of its prompts, newest first. */
+  readonly refs: () => Promise<ReadonlyArray<string>>;
+  readonly show: (text: string, level: Level) => void;
+  /** Sets or clears the "Revert last turn" line. Missing where there is no input box to put it above. */
+  readonly offer: ((turn: Revertible | undefined) => void) | undefined;
+}
+
+export interface Arrival {
+  /** The chat that runs now. The one that was moved may no longer be usable. */
+  readonly chat: LiveChat;
+  /** Where the chat stood before, if its id does not say. */
+  readonly left?: string | undefined;
+}
+
+export type MoveKind = "fork" | "restore";
+
+/** What can be done with it in answer to a command. */
+export interface LiveChat extends SeenChat {
+  readonly isBusy: () => boolean;
+  /** Finds the way to a move without changing anything. Throws the reason if there is none. */
+  readonly prepare: (move: Move, kind: MoveKind) => Promise<() => Promise<Arrival>>;
+  /** Missing where the agent has no dialogs. The command's text then names the words to type next. */
+  readonly ask: Ask | undefined;
+}
