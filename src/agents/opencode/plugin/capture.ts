@@ -1,6 +1,6 @@
 // OpenCode's hooks and bus events, passed on to takeback.
 import type { Answer } from "../../agent.js";
-import { messageOf } from "../../plugin-kit/client/program.js";
+import { messageOf } from "../../plugin-kit/client/command.js";
 import type { EventStream } from "../../plugin-kit/client/stream.js";
 import type { PluginEvent } from "../../plugin-kit/protocol.js";
 import { isPrompt, refOf, refsOf, textOf } from "../messages.js";

@@ -1,5 +1,5 @@
 // pi's events, passed on to takeback.
-import { messageOf } from "../../plugin-kit/client/program.js";
+import { messageOf } from "../../plugin-kit/client/command.js";
 import type { EventStream } from "../../plugin-kit/client/stream.js";
 import type { PluginEvent } from "../../plugin-kit/protocol.js";
 import { type Message, refOf } from "../entries.js";

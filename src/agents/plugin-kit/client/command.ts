@@ -1,7 +1,5 @@
 // Runs a takeback command for a chat, and reads the part of its JSON that a plugin needs.
-import { execFile } from "node:child_process";
 import type { Cut } from "../../../restore/chat-port.js";
-import { messageOf, type Program } from "./program.js";
 
 export interface LoggedTurn {
   readonly turn: number;
@@ -30,6 +28,10 @@ export interface Result {
   readonly plan?: string;
   readonly files?: ReadonlyArray<PlannedFile>;
   readonly move?: Move;
+  /** Without `--live`: the chat to go on in. */
+  readonly chat?: { readonly id?: string; readonly resume: string };
+  /** The text of the prompt that was rewound. */
+  readonly prompt?: string;
   readonly turns?: ReadonlyArray<LoggedTurn>;
 }
 
@@ -50,20 +52,17 @@ export const withFlags = (args: ReadonlyArray<string>, ...flags: ReadonlyArray<s
 const isResult = (value: unknown): value is Result =>
   typeof value === "object" && value !== null && "text" in value && typeof value.text === "string";
 
-const outputOf = (program: Program, args: ReadonlyArray<string>): Promise<string> =>
-  new Promise((resolve, reject) => {
-    // No time limit: a restore that has begun should finish. The exit status repeats what the JSON says.
-    execFile(...program(args), { maxBuffer: Infinity, windowsHide: true }, (error, stdout, stderr) =>
-      stdout === "" ? reject(new Error(stderr.trim() || error?.message)) : resolve(stdout),
-    ).stdin?.end();
-  });
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** Gives what `takeback ARGS` prints, or throws the reason why it printed nothing. */
+export type OutputOf = (args: ReadonlyArray<string>) => Promise<string>;
 
 export const commandRunner =
-  (program: Program, agent: string): RunCommand =>
+  (outputOf: OutputOf, agent: string): RunCommand =>
   async ({ id, cwd }, args) => {
     try {
       const flags = ["--chat", id, "--cwd", cwd, "--inside", agent, "--json"];
-      const result: unknown = JSON.parse(await outputOf(program, withFlags(args, ...flags)));
+      const result: unknown = JSON.parse(await outputOf(withFlags(args, ...flags)));
       if (!isResult(result)) throw new Error("its answer was not understood");
       return result;
     } catch (error) {

@@ -1,23 +1,11 @@
 // A takeback command from inside a chat: ask what the command line would ask, apply, then move the running chat.
 import { count, printable } from "../../../model/text.js";
 import type { PluginEvent } from "../protocol.js";
-import { type Move, type Result, withFlags } from "./command.js";
-import { confirm, decide, pickCommand, pickTurn } from "./dialogs.js";
+import { type Args, BUSY, completed, isHeldUp, RECENT, settle } from "./asking.js";
+import { messageOf, type Move, type Result, withFlags } from "./command.js";
 import type { LiveChat, MoveKind, SeenChat, Takeback } from "./live-chat.js";
-import { messageOf } from "./program.js";
-
-type Args = ReadonlyArray<string>;
 
 const MOVERS = ["redo", "rewind", "fork"];
-/** How far back the picker and the "Revert last turn" line look. Older turns can be named by number. */
-const RECENT = ["log", "--limit", "200"];
-
-const BUSY: Result = {
-  status: "busy",
-  text: "The agent is still working. Wait for it or interrupt it, then try again.",
-};
-
-const isHeldUp = (chat: LiveChat, args: Args): boolean => chat.isBusy() && !args.includes("--force");
 
 const tell = async ({ stream }: Takeback, chat: SeenChat, event: PluginEvent, about = chat.id): Promise<void> => {
   const { warning } = await stream.send({ chat: about, cwd: chat.cwd }, event);
@@ -27,20 +15,6 @@ const tell = async ({ stream }: Takeback, chat: SeenChat, event: PluginEvent, ab
 const report = (chat: LiveChat, { text, error }: Result): LiveChat => {
   chat.show(text, error ? "error" : "info");
   return chat;
-};
-
-/** Runs a restore, asking for whatever it needs. What is applied is the plan that the user saw. */
-const settle = async (takeback: Takeback, chat: LiveChat, args: Args): Promise<Result | undefined> => {
-  const result = await takeback.run(chat, args);
-  const question = result.status === "needs-decision" ? decide : result.status === "needs-confirmation" && confirm;
-  if (!question || !chat.ask || !result.plan) return result;
-  const flags = await question(chat.ask, result);
-  if (!flags) return undefined;
-  if (isHeldUp(chat, args)) return BUSY;
-  const answered = await takeback.run(chat, withFlags(args, ...flags, "--yes", "--expect", result.plan));
-  if (answered.status !== "stale") return answered;
-  chat.show("The files changed while you were deciding, so here is the plan again.", "warning");
-  return settle(takeback, chat, args);
 };
 
 const obstacleTo = async (chat: LiveChat, move: Move, kind: MoveKind): Promise<string | undefined> => {
@@ -65,7 +39,7 @@ const change = async (takeback: Takeback, chat: LiveChat, typed: Args): Promise<
     return report(chat, { error: "ChatUnavailable", text });
   }
 
-  const result = await settle(takeback, chat, args);
+  const result = await settle(takeback.run, chat, args);
   if (!result) return chat;
   const { move, status = "applied" } = result;
   if (!move || status !== "applied") return report(chat, result);
@@ -82,14 +56,10 @@ const change = async (takeback: Takeback, chat: LiveChat, typed: Args): Promise<
 };
 
 /** Gives the chat that runs afterwards. */
-const dispatch = async (takeback: Takeback, chat: LiveChat, args: Args | undefined): Promise<LiveChat> => {
+const dispatch = async (takeback: Takeback, chat: LiveChat, typed: Args): Promise<LiveChat> => {
+  const args = await completed(takeback.run, chat, typed);
   if (!args) return chat;
-  const [command] = args;
-  if (command === undefined) return dispatch(takeback, chat, chat.ask ? await pickCommand(chat.ask) : ["log"]);
-  if (command === "rewind" && args.length === 1 && chat.ask) {
-    const log = await takeback.run(chat, RECENT);
-    return log.turns?.length ? dispatch(takeback, chat, await pickTurn(chat.ask, log.turns)) : report(chat, log);
-  }
+  const [command = ""] = args;
   return command === "undo" || MOVERS.includes(command)
     ? change(takeback, chat, args)
     : report(chat, await takeback.run(chat, args));

@@ -33,5 +33,3 @@ export const programOf =
     if (command) return [command, [...args]];
     throw new Error("the takeback command was not found");
   };
-
-export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

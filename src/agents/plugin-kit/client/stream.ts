@@ -4,7 +4,8 @@ import { spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 import type { Answer } from "../../agent.js";
 import type { PluginEvent, PluginSource } from "../protocol.js";
-import { messageOf, type Program } from "./program.js";
+import { messageOf } from "./command.js";
+import type { Program } from "./program.js";
 
 export interface EventStream {
   /** Resolves once the event is recorded, or given up on. A failure comes back as a warning, once per cause. */
