@@ -6,7 +6,7 @@ import * as Layer from "effect/Layer";
 import { MISSING, tolerate } from "./attempt.js";
 import { nodeSyscalls, type Syscalls } from "./syscalls.js";
 
-const { O_CREAT, O_EXCL, O_NONBLOCK = 0, O_RDONLY, O_RDWR, O_WRONLY } = constants;
+const { O_CREAT, O_EXCL, O_NONBLOCK, O_RDONLY, O_RDWR, O_WRONLY } = constants;
 
 export const PRIVATE_FILE = 0o600;
 export const PRIVATE_FOLDER = 0o700;

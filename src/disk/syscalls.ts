@@ -1,6 +1,5 @@
 // The one seam to the file system. Everything that takeback reads or writes goes through these calls,
 // so a test can fail, cut short or crash any one of them.
-import { spawnSync } from "node:child_process";
 import * as fs from "node:fs";
 
 export interface Syscalls {
@@ -47,7 +46,9 @@ export const nodeSyscalls: Syscalls = {
   fsync: fs.fsyncSync,
   // Node has no binding for syncfs(2). The path is absolute so that nothing on PATH is ever run.
   syncfs: (paths) =>
-    process.platform === "linux" && spawnSync("/bin/sync", ["-f", ...paths], { stdio: "ignore" }).status === 0,
+    process.platform === "linux" &&
+    process.getBuiltinModule("node:child_process").spawnSync("/bin/sync", ["-f", ...paths], { stdio: "ignore" })
+      .status === 0,
   rename: fs.renameSync,
   unlink: fs.unlinkSync,
   symlink: (target, path) => fs.symlinkSync(target, path),

@@ -32,9 +32,13 @@ export class NoHistory extends Data.TaggedError("NoHistory")<{ readonly folder: 
 /** The chat cannot be moved. Raised before any file changes. */
 export class ChatUnavailable extends Data.TaggedError("ChatUnavailable")<{ readonly reason: string }> {}
 
+/** A restore began and could not be brought to its end. Its intent is stored, so recovery will. */
+export class RestoreInterrupted extends Data.TaggedError("RestoreInterrupted")<{ readonly by: StoreError }> {}
+
 export type StoreError = DiskError | LockTimeout | StoreTooNew | StoreDamaged;
 
-export type Failure = StoreError | BadSettings | BadPayload | BadRequest | NoHistory | ChatUnavailable;
+export type Failure =
+  StoreError | BadSettings | BadPayload | BadRequest | NoHistory | ChatUnavailable | RestoreInterrupted;
 
 const DISK_ADVICE: Readonly<Record<string, string>> = {
   ENOSPC: "The disk is full: free some space and try again.",
@@ -64,6 +68,8 @@ export const explain = (failure: Failure): string => {
       return `${failure.problem}. ${failure.next}.`;
     case "NoHistory":
       return `There is no history for ${failure.folder}. Run takeback init, then give your agent a prompt there.`;
+    case "RestoreInterrupted":
+      return `The restore did not finish. ${explain(failure.by)} Nothing is lost: the next takeback command finishes it.`;
     case "ChatUnavailable":
       return `The chat cannot be moved: ${failure.reason}. Nothing was changed; rewind with --only files to restore the files alone.`;
   }

@@ -80,6 +80,8 @@ export type EventBody =
 export type AgentEvent = EventSource & EventBody;
 
 export interface Reply {
+  /** The turn that the event began, if it began one. */
+  readonly turn?: number | undefined;
   /** News for the model. Only a prompt has any. */
   readonly context?: string | undefined;
   /** For the user: something is not protected. */

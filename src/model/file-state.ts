@@ -1,0 +1,77 @@
+// What a path holds. `Unknown` is never `Absent`, and an empty file is never a missing one.
+import * as Schema from "effect/Schema";
+
+export const Hash = Schema.String.pipe(Schema.pattern(/^[0-9a-f]{64}$/));
+
+export const UnknownReason = Schema.Literal(
+  "too-large",
+  "unreadable",
+  "excluded",
+  "lost",
+  "unscanned",
+  "special",
+  "over-budget",
+  "timed-out",
+);
+export type UnknownReason = typeof UnknownReason.Type;
+
+export const FileState = Schema.Union(
+  Schema.TaggedStruct("Absent", {}),
+  Schema.TaggedStruct("File", {
+    hash: Hash,
+    size: Schema.Number,
+    mode: Schema.Number,
+    /** Only for a file with other hard links. No part of what the file holds. */
+    inode: Schema.optional(Schema.Number),
+  }),
+  Schema.TaggedStruct("Symlink", { target: Schema.String }),
+  Schema.TaggedStruct("Directory", { mode: Schema.Number }),
+  Schema.TaggedStruct("Unknown", {
+    reason: UnknownReason,
+    /** The file's metadata, which is all there is to tell two unknown states apart. */
+    stamp: Schema.optional(Schema.String),
+  }),
+);
+export type FileState = typeof FileState.Type;
+export type File = Extract<FileState, { _tag: "File" }>;
+
+export const absent: FileState = { _tag: "Absent" };
+
+export const unknown = (reason: UnknownReason, stamp?: string): FileState => ({ _tag: "Unknown", reason, stamp });
+
+export const sameState = (a: FileState, b: FileState): boolean => {
+  switch (a._tag) {
+    case "Absent":
+      return b._tag === "Absent";
+    case "File":
+      return b._tag === "File" && a.hash === b.hash && a.mode === b.mode;
+    case "Symlink":
+      return b._tag === "Symlink" && a.target === b.target;
+    case "Directory":
+      return b._tag === "Directory" && a.mode === b.mode;
+    case "Unknown":
+      return b._tag === "Unknown" && a.stamp !== undefined && a.stamp === b.stamp;
+  }
+};
+
+/** A state, with the metadata that it was read under. */
+export interface Seen {
+  readonly state: FileState;
+  /** Equal stamps mean an unchanged file. Empty where that cannot be trusted. */
+  readonly stamp: string;
+}
+
+/** Like `sameState`, but also recognises a file that could not be read earlier and has not changed since. */
+export const holds = (seen: Seen, state: FileState): boolean =>
+  sameState(seen.state, state) || (state._tag === "Unknown" && state.stamp === seen.stamp);
+
+export const UNKNOWN_BECAUSE: Readonly<Record<UnknownReason, string>> = {
+  "too-large": "too large",
+  unreadable: "unreadable",
+  excluded: "in .takebackignore",
+  lost: "stored copy is lost",
+  unscanned: "never scanned",
+  special: "not a regular file",
+  "over-budget": "over the size budget",
+  "timed-out": "not reached by the scan in time",
+};

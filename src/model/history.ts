@@ -1,0 +1,200 @@
+// The journal from some record to its end, arranged as turns, changes and restores.
+// Nothing earlier can alter what such a stretch says, so readers take only as much as they need.
+import { type Change, groupByPath } from "./change.js";
+import type { Entry, Move, RecordOf, Restored, StepId } from "./record.js";
+
+export type Author =
+  | ({ readonly _tag: "Step"; readonly chat: string } & StepId)
+  | { readonly _tag: "Restore"; readonly id: string; readonly chat: string }
+  | { readonly _tag: "Outside"; readonly during?: StepId | undefined };
+
+export interface RecordedChange extends Change {
+  readonly seq: number;
+  readonly author: Author;
+  readonly unsure: boolean;
+  readonly reverses: ReadonlyArray<number>;
+  /** No restore that is itself in effect has reversed it. */
+  readonly inEffect: boolean;
+  /** A restore in effect skipped or kept it. */
+  readonly left: boolean;
+}
+
+export interface Step extends Entry<RecordOf<"StepStarted">> {
+  readonly endedAt?: number;
+  readonly inferred?: boolean | undefined;
+  readonly movedHead?: boolean | undefined;
+}
+
+export interface Turn extends Entry<RecordOf<"Prompt">> {
+  readonly steps: ReadonlyArray<Step>;
+  readonly changes: ReadonlyArray<RecordedChange>;
+  readonly gaps: ReadonlyArray<RecordOf<"Gap">>;
+  /** Commands that were still running when it ended. */
+  readonly background: ReadonlyArray<string>;
+}
+
+export interface Restore extends Entry<Omit<Restored, "changes">> {
+  readonly changes: ReadonlyArray<RecordedChange>;
+  readonly inEffect: boolean;
+}
+
+export interface History {
+  /** Nothing older is stored. */
+  readonly whole: boolean;
+  /** These are all oldest first. */
+  readonly turns: ReadonlyMap<number, Turn>;
+  readonly changes: ReadonlyArray<RecordedChange>;
+  readonly restores: ReadonlyArray<Restore>;
+  readonly moves: ReadonlyArray<Entry<Move>>;
+  readonly marks: ReadonlyArray<Entry<RecordOf<"Mark">>>;
+}
+
+/** The same, while it is being built. */
+type Draft<A> = { -readonly [K in keyof A]: A[K] };
+type DraftTurn = Omit<Draft<Turn>, "steps" | "changes" | "gaps"> & {
+  steps: Array<Draft<Step>>;
+  changes: Array<RecordedChange>;
+  gaps: Array<RecordOf<"Gap">>;
+};
+
+/** Newest first, so that a restore's own fate is known before it decides the fate of others. */
+const settleEffects = (
+  changes: ReadonlyArray<Draft<RecordedChange>>,
+  restores: ReadonlyArray<Draft<Restore>>,
+): void => {
+  if (restores.length === 0) return;
+  const byPath = groupByPath(changes);
+  const named = (path: string, seqs: ReadonlyArray<number>) =>
+    byPath.get(path)?.filter(({ seq }) => seqs.includes(seq)) ?? [];
+  const undone = new Set<string>();
+  for (const restore of restores.toReversed()) {
+    restore.inEffect = !undone.has(restore.id);
+    for (const change of restore.changes)
+      if (change.inEffect) for (const reversed of named(change.path, change.reverses)) reversed.inEffect = false;
+    if (!restore.inEffect) continue;
+    for (const id of restore.undoes) undone.add(id);
+    for (const { path, changes: seqs } of restore.left) for (const change of named(path, seqs)) change.left = true;
+  }
+};
+
+export const makeHistory = (entries: ReadonlyArray<Entry>, whole: boolean): History => {
+  const turns = new Map<number, DraftTurn>();
+  const changes: Array<Draft<RecordedChange>> = [];
+  const restores: Array<Draft<Restore>> = [];
+  const moves: Array<Entry<Move>> = [];
+  const marks: Array<Entry<RecordOf<"Mark">>> = [];
+
+  const add = (
+    { path, before, after, reverses = [] }: Change & { readonly reverses?: ReadonlyArray<number> },
+    seq: number,
+    author: Author,
+    unsure = false,
+  ): RecordedChange => {
+    const change = { path, before, after, reverses, seq, author, unsure, inEffect: true, left: false };
+    changes.push(change);
+    return change;
+  };
+
+  for (const entry of entries) {
+    const turn = "turn" in entry ? turns.get(entry.turn) : undefined;
+    switch (entry._tag) {
+      case "Prompt":
+        turns.set(entry.turn, { ...entry, steps: [], changes: [], gaps: [], background: [] });
+        break;
+      case "TurnEnded":
+        if (turn) turn.branch = entry.branch ?? turn.branch;
+        if (turn && entry.background) turn.background = entry.background;
+        break;
+      case "StepStarted":
+        turn?.steps.push({ ...entry });
+        break;
+      case "StepEnded": {
+        const step = turn?.steps.findLast(({ step }) => step === entry.step);
+        if (step) Object.assign(step, { endedAt: entry.at, inferred: entry.inferred, movedHead: entry.movedHead });
+        break;
+      }
+      case "Changed": {
+        const { by, during, seq, unsure } = entry;
+        const author: Author = by ? { _tag: "Step", ...by } : { _tag: "Outside", during };
+        const owner = by && turns.get(by.turn);
+        for (const change of entry.changes) {
+          const recorded = add(change, seq, author, unsure);
+          owner?.changes.push(recorded);
+        }
+        break;
+      }
+      case "Gap":
+        turn?.gaps.push(entry);
+        break;
+      case "Relinked": {
+        const tip = turns.get(entry.tip);
+        if (tip) tip.previous = entry.previous;
+        break;
+      }
+      case "Restored": {
+        const author: Author = { _tag: "Restore", id: entry.id, chat: entry.chat };
+        const own = entry.changes.map((change) => add(change, entry.seq, author));
+        restores.push({ ...entry, changes: own, inEffect: true });
+        break;
+      }
+      case "ChatMoved":
+        moves.push(entry);
+        break;
+      case "Mark":
+        marks.push(entry);
+        break;
+      default:
+    }
+  }
+  const history = { whole, turns, changes, restores, moves, marks };
+  for (const change of changes) {
+    // Until a step's own end is heard, a person may have made any of the changes seen while it was open.
+    const step = change.author._tag === "Step" ? stepOf(history, change.author) : undefined;
+    if (step && (step.endedAt === undefined || step.inferred)) change.unsure = true;
+  }
+  settleEffects(changes, restores);
+  return history;
+};
+
+/** The turns that a chat holds, inherited ones too, newest first and as far back as the history goes. */
+export const chainOf = (history: History, tip: number | undefined): Array<Turn> => {
+  const chain: Array<Turn> = [];
+  for (let number = tip; number !== undefined;) {
+    const turn = history.turns.get(number);
+    if (!turn) break;
+    chain.push(turn);
+    number = turn.previous !== undefined && turn.previous < number ? turn.previous : undefined;
+  }
+  return chain;
+};
+
+/** Whether the history reaches back to the chat's first turn. */
+export const holdsChain = (history: History, tip: number | undefined): boolean => {
+  const oldest = chainOf(history, tip).at(-1);
+  return oldest ? oldest.previous === undefined : tip === undefined;
+};
+
+export const stepOf = (history: History, { turn, step }: StepId): Step | undefined => {
+  const steps = history.turns.get(turn)?.steps;
+  // Steps are numbered from 1 in order, unless a damaged line has left a hole.
+  return steps?.[step - 1]?.step === step ? steps[step - 1] : steps?.find((found) => found.step === step);
+};
+
+/**
+ * Whether something that `chat` did at `seq` is part of this chat's past. A chat that came from a rewind
+ * continues the old one up to the rewind; a fork only up to the turn that it was forked at.
+ */
+export const pastOf = (
+  history: History,
+  { id, tip }: { readonly id: string; readonly tip?: number | undefined },
+): ((chat: string, seq: number) => boolean) => {
+  const until = new Map([[id, Infinity]]);
+  const extend = (chat: string, seq: number) => until.set(chat, Math.max(until.get(chat) ?? 0, seq));
+  for (const turn of chainOf(history, tip)) extend(turn.chat, turn.seq + 1);
+  for (const move of history.moves.toReversed()) {
+    const reach = move.to.chat === undefined ? undefined : until.get(move.to.chat);
+    const limit = move.until ?? move.seq;
+    if (reach !== undefined && limit <= reach) extend(move.from.chat, limit);
+  }
+  return (chat, seq) => seq < (until.get(chat) ?? 0);
+};

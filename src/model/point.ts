@@ -1,0 +1,76 @@
+// Checkpoints and chats, as people name them.
+import * as Either from "effect/Either";
+import { BadRequest } from "./errors.js";
+import type { ChatState, Head } from "./head.js";
+import { chainOf, type History, pastOf, type Step, stepOf, type Turn } from "./history.js";
+import { count, printable } from "./text.js";
+
+/** A turn (`7`), a step (`7.2`) or a mark's name. */
+export type Point = number | string;
+
+export interface Checkpoint {
+  readonly name: string;
+  readonly seq: number;
+  /** None for a mark. */
+  readonly turn?: Turn;
+  readonly step?: Step;
+}
+
+const TURN_OR_STEP = /^(\d+)(?:\.(\d+))?$/;
+
+export const isMarkName = (name: string): boolean => /^[^\s-][^\p{C}]{0,79}$/u.test(name) && !/^[\d.]+$/.test(name);
+
+/** `undefined` when the history does not reach far enough back to tell. */
+export type Lookup<A> = Either.Either<A, BadRequest> | undefined;
+
+export const refuse = (problem: string, next = "Run takeback log to see the turns"): Lookup<never> =>
+  Either.left(new BadRequest({ problem, next }));
+
+export const andThen = <A, B>(lookup: Lookup<A>, next: (found: A) => Lookup<B>): Lookup<B> =>
+  lookup && (Either.isLeft(lookup) ? Either.left(lookup.left) : next(lookup.right));
+
+export const findCheckpoint = (head: Head, history: History, point: Point): Lookup<Checkpoint> => {
+  const name = String(point);
+  const [, turnPart, stepPart] = TURN_OR_STEP.exec(name) ?? [];
+  if (turnPart === undefined) {
+    const mark = history.marks.findLast((found) => found.name === name);
+    if (mark) return Either.right({ name, seq: mark.seq });
+    return history.whole ? refuse(`There is no turn, step or mark called "${printable(name)}"`) : undefined;
+  }
+  const number = Number(turnPart);
+  if (number < 1 || number > head.turns) return refuse(`There is no turn ${turnPart}`);
+  const turn = history.turns.get(number);
+  if (!turn) {
+    const [oldest = Infinity] = history.turns.keys();
+    if (oldest < number) return refuse(`The record of turn ${number} is damaged`, "Run takeback doctor");
+    return history.whole
+      ? refuse(`Turn ${number} has expired`, "Raise retentionDays or maxStoreMB to keep more")
+      : undefined;
+  }
+  if (stepPart === undefined) return Either.right({ name: `${number}`, seq: turn.seq, turn });
+  const step = stepOf(history, { turn: number, step: Number(stepPart) });
+  return step
+    ? Either.right({ name: `${number}.${step.step}`, seq: step.seq, turn, step })
+    : refuse(
+        `There is no step ${name}: turn ${number} has ${count(turn.steps.length, "step")}`,
+        `Run takeback show ${number}`,
+      );
+};
+
+/** The named chat, else the most recently active one that holds the turn, else the most recently active. */
+export const findChat = (head: Head, history: History, named: string | undefined, turn?: Turn): Lookup<ChatState> => {
+  const holds = (chat: ChatState) => !turn || chainOf(history, chat.tip).includes(turn);
+  if (named === undefined) {
+    const chat = head.chats.findLast(holds) ?? head.chats.find(({ id }) => id === turn?.chat);
+    return chat ? Either.right(chat) : refuse("No prompt has been recorded here yet", "Give your agent one first");
+  }
+  const [chat, ...others] = head.chats.some(({ id }) => id === named)
+    ? head.chats.filter(({ id }) => id === named)
+    : head.chats.filter(({ id }) => named.length >= 4 && id.startsWith(named));
+  const next = "Run takeback log --all to see every chat";
+  if (!chat || others.length > 0)
+    return refuse(`No turn of the chat "${printable(named)}" has been recorded here`, next);
+  return !turn || pastOf(history, chat)(turn.chat, turn.seq)
+    ? Either.right(chat)
+    : refuse(`Turn ${turn.turn} is not in this chat`, next);
+};

@@ -1,0 +1,194 @@
+// The journal's records: everything that takeback remembers. docs/store.md describes the format.
+import * as Schema from "effect/Schema";
+import { Change } from "./change.js";
+import { FileState, Hash } from "./file-state.js";
+import { ProjectPath } from "./path.js";
+
+export const STORE_FORMAT = 1;
+
+const { Array: List, Boolean: Flag, Number: Count, String: Text, Literal, optional, Struct, TaggedStruct } = Schema;
+
+/** A process, told apart from a later one with the same number and from one on another machine. */
+export const ProcessId = Struct({ pid: Count, started: Text, space: Text });
+export type ProcessId = typeof ProcessId.Type;
+
+const stepId = { turn: Count, step: Count };
+export const StepId = Struct(stepId);
+export type StepId = typeof StepId.Type;
+export const sameStep = (a: StepId, b: StepId): boolean => a.turn === b.turn && a.step === b.step;
+
+/** Where a chat stands. */
+export const Position = Struct({
+  /** None for the empty chat before the first prompt. */
+  chat: optional(Text),
+  transcript: optional(Text),
+  /** Its latest turn. */
+  tip: optional(Count),
+  /** Its latest message, for the library and for agents that move live. */
+  anchor: optional(Text),
+});
+export type Position = typeof Position.Type;
+
+const move = {
+  /** The restore's id, or one of its own for a fork. */
+  id: Text,
+  fork: optional(Flag),
+  from: Struct({ ...Position.fields, chat: Text }),
+  to: Position,
+  /** What `from` did before this sequence number, or else before the move, is part of `to`'s past. */
+  until: optional(Count),
+  /** What the model in `to` must be told, and the restores that it need no longer hear of. */
+  news: optional(Text),
+  withdraws: List(Text),
+};
+export const Move = Struct(move);
+export type Move = typeof Move.Type;
+
+export const Watched = Struct({
+  path: ProjectPath,
+  state: FileState,
+  /** A missing folder that the tool may make on the way to its file. */
+  parent: optional(Flag),
+});
+export type Watched = typeof Watched.Type;
+
+/** A change is named by its path and the sequence number of its record. */
+const RestoredChange = Struct({ ...Change.fields, reverses: List(Count), merged: optional(Flag) });
+export type RestoredChange = typeof RestoredChange.Type;
+
+const Left = Struct({ path: ProjectPath, changes: List(Count), reason: Text });
+export type Left = typeof Left.Type;
+
+export const RestoreKind = Literal("undo", "redo", "rewind");
+export type RestoreKind = typeof RestoreKind.Type;
+
+/** What a restore's intent and its record have in common. */
+export const restoreFields = {
+  id: Text,
+  kind: RestoreKind,
+  chat: Text,
+  /** The turn, step, mark or restore that was asked for, and its label. */
+  target: Text,
+  label: Text,
+  changes: List(RestoredChange),
+  left: List(Left),
+  /** The restores that this one reverses. */
+  undoes: List(Text),
+  branch: optional(Text),
+};
+
+export const Restored = TaggedStruct("Restored", {
+  ...restoreFields,
+  /** What the chat's model must be told, and the restores that no model need hear of any more. */
+  news: optional(Text),
+  withdraws: List(Text),
+});
+export type Restored = typeof Restored.Type;
+
+export const GapReason = Literal(
+  "capture-edits",
+  "broad-folder",
+  "scan-timeout",
+  "index-lost",
+  "hook-failed",
+  "abandoned",
+);
+export type GapReason = typeof GapReason.Type;
+
+export const JournalRecord = Schema.Union(
+  /** Opens each segment with what must outlive the segments before it. */
+  TaggedStruct("SegmentStarted", { turns: Count, restores: Count, rules: Text, workspaceSince: optional(Count) }),
+  TaggedStruct("Prompt", {
+    turn: Count,
+    chat: Text,
+    agent: Text,
+    /** The turn before this one in its chat. Turns form a tree, and a chat points at one of them. */
+    previous: optional(Count),
+    /** Cut short if long, with the whole of it in an object. */
+    prompt: Text,
+    whole: optional(Hash),
+    ref: optional(Text),
+    anchor: optional(Text),
+    /** The news that the model got with this prompt. */
+    told: optional(Text),
+    branch: optional(Text),
+    transcript: optional(Text),
+    process: optional(ProcessId),
+  }),
+  TaggedStruct("TurnResumed", { chat: Text, turn: Count, ref: optional(Text), process: optional(ProcessId) }),
+  TaggedStruct("TurnEnded", { chat: Text, turn: Count, branch: optional(Text), background: optional(List(Text)) }),
+  TaggedStruct("SubagentStarted", { chat: Text, subagent: Text, turn: Count }),
+  TaggedStruct("SubagentEnded", { chat: Text, subagent: Text }),
+  TaggedStruct("StepStarted", {
+    ...stepId,
+    chat: Text,
+    subagent: optional(Text),
+    call: Text,
+    tool: Text,
+    kind: Literal("edit", "shell"),
+    detail: optional(Text),
+    watch: List(Watched),
+    /** A scan of the whole project preceded this shell step. */
+    scanned: optional(Flag),
+    background: optional(Flag),
+    /** The folder that it ran in, if that is outside the project. */
+    ranIn: optional(Text),
+    gitHead: optional(Text),
+    anchor: optional(Text),
+  }),
+  TaggedStruct("StepWaiting", stepId),
+  TaggedStruct("StepEnded", {
+    ...stepId,
+    /** Nothing reported its end, so all its changes are unsure. */
+    inferred: optional(Flag),
+    /** Its files are watched a little longer, for a formatter. */
+    settles: optional(Flag),
+    movedHead: optional(Flag),
+  }),
+  TaggedStruct("BatchEnded", { chat: Text, steps: List(StepId) }),
+  TaggedStruct("Settled", { steps: List(StepId) }),
+  TaggedStruct("Changed", {
+    /** None for a change from outside. */
+    by: optional(Struct({ ...stepId, chat: Text })),
+    /** For a change from outside: the step that was waiting for permission. */
+    during: optional(StepId),
+    unsure: optional(Flag),
+    changes: List(Change),
+  }),
+  TaggedStruct("Gap", { turn: Count, step: optional(Count), reason: GapReason, detail: optional(Text) }),
+  TaggedStruct("Mark", { name: Text }),
+  /** The text of `.takebackignore` from here on. */
+  TaggedStruct("Rules", { text: Text }),
+  TaggedStruct("Unscanned", { paths: List(Text) }),
+  /** Whether every change, by anyone, is recorded from here on. */
+  TaggedStruct("WorkspaceTracked", { on: Flag }),
+  TaggedStruct("Message", { chat: Text, anchor: Hash }),
+  /** The agent's own rewind or fork has changed which turns a chat holds. */
+  TaggedStruct("Relinked", {
+    chat: Text,
+    agent: Text,
+    tip: Count,
+    previous: optional(Count),
+    family: Text,
+    refs: List(Text),
+  }),
+  TaggedStruct("RestoreStarted", { id: Text, intent: Hash }),
+  Restored,
+  TaggedStruct("MoveOffered", move),
+  TaggedStruct("ChatMoved", move),
+);
+export type JournalRecord = typeof JournalRecord.Type;
+
+export type RecordOf<Tag extends JournalRecord["_tag"]> = Extract<JournalRecord, { _tag: Tag }>;
+
+/** A record in its place in the journal. */
+export type Entry<R = JournalRecord> = R & { readonly seq: number; readonly at: number };
+
+export const GAP_BECAUSE: Readonly<Record<GapReason, string>> = {
+  "capture-edits": "capture is set to edits",
+  "broad-folder": "this folder is too broad to scan",
+  "scan-timeout": "the scan ran out of time",
+  "index-lost": "the scan's index was lost",
+  "hook-failed": "the hook could not record it",
+  abandoned: "its end was never reported",
+};

@@ -1,0 +1,33 @@
+// Steps that a hook failed to record. It may have failed for want of the lock, so it leaves a note
+// beside the journal, and whoever holds the lock next records the gap.
+import * as Path from "node:path";
+import * as Effect from "effect/Effect";
+import * as Schema from "effect/Schema";
+import { attempt } from "../disk/attempt.js";
+import { Disk, uniqueName } from "../disk/disk.js";
+import { parseJson } from "./lines.js";
+import { Project } from "./project.js";
+
+const MissedStep = Schema.Struct({ chat: Schema.String, detail: Schema.String });
+export type MissedStep = typeof MissedStep.Type;
+
+export class Missed extends Effect.Service<Missed>()("takeback/Missed", {
+  effect: Effect.gen(function* () {
+    const disk = yield* Disk;
+    const folder = Path.join((yield* Project).folder, "missed");
+    return {
+      note: (step: MissedStep) =>
+        attempt(() => disk.replace(Path.join(folder, `${uniqueName()}.json`), JSON.stringify(step))),
+
+      /** The notes so far, and the effect that forgets them once they are in the journal. */
+      collect: attempt(() => {
+        const names = disk.lstat(folder) ? disk.list(folder).filter((name) => name.endsWith(".json")) : [];
+        const files = names.map((name) => Path.join(folder, name));
+        return {
+          steps: files.map((file) => parseJson(disk.read(file))).filter(Schema.is(MissedStep)),
+          forget: attempt(() => files.forEach(disk.remove)),
+        };
+      }),
+    } as const;
+  }),
+}) {}

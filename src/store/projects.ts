@@ -1,0 +1,181 @@
+// Which project a folder or a chat belongs to.
+//
+// A project is a path and an identity (inode and birth time). The same identity at a new path is a renamed
+// project; a new identity at the old path is another project, unless the agent or a restore remade the folder.
+import * as Os from "node:os";
+import * as Path from "node:path";
+import * as Effect from "effect/Effect";
+import * as Schema from "effect/Schema";
+import { attempt, tolerate } from "../disk/attempt.js";
+import { Disk } from "../disk/disk.js";
+import { Host } from "../disk/host.js";
+import { StoreTooNew } from "../model/errors.js";
+import { shortHash } from "../model/hash.js";
+import { STORE_FORMAT } from "../model/record.js";
+import { parseJson } from "./lines.js";
+import type { ProjectRef } from "./project.js";
+
+const ProjectFile = Schema.Struct({
+  format: Schema.Number,
+  root: Schema.String,
+  /** None since the folder was seen to be gone. */
+  identity: Schema.optional(Schema.String),
+});
+const isProjectFile = Schema.is(ProjectFile);
+
+type Known = ProjectRef & { readonly identity?: string | undefined };
+
+const selfAndAncestors = (path: string): Array<string> =>
+  Path.dirname(path) === path ? [path] : [path, ...selfAndAncestors(Path.dirname(path))];
+
+export class Projects extends Effect.Service<Projects>()("takeback/Projects", {
+  effect: Effect.gen(function* () {
+    const disk = yield* Disk;
+    const { store, userHome } = yield* Host;
+    const folderOf = (id: string): string => Path.join(store, "projects", id);
+
+    const isBroad = (path: string): boolean => {
+      const home = disk.resolve(userHome);
+      const personal = ["Desktop", "Documents", "Downloads"].map((name) => disk.resolve(Path.join(home, name)));
+      return [...selfAndAncestors(home), ...personal, disk.resolve(Os.tmpdir()), Path.parse(path).root].includes(path);
+    };
+
+    /** Without statx, Node reports the time of the last change as the birth time. */
+    const birthTimesAreReal = (): boolean =>
+      [Os.tmpdir(), userHome, store, "/"].some((path) => {
+        const stats = tolerate("any", () => disk.lstat(path));
+        return stats !== undefined && stats.birthtimeMs !== stats.ctimeMs;
+      });
+
+    /** `inode@birth`. Inodes alone are reused at once, so one without a birth time never proves a rename. */
+    const identityOf = (path: string): string | undefined => {
+      const stats = disk.lstat(path);
+      if (!stats?.isDirectory()) return undefined;
+      const born = stats.birthtimeMs !== stats.ctimeMs || birthTimesAreReal() ? stats.birthtimeMs : 0;
+      return born > 0 ? `${stats.ino}@${born}` : `${stats.ino}`;
+    };
+
+    const pointer = (kind: "paths" | "identities" | "chats", key: string): string =>
+      Path.join(store, "lookup", kind, shortHash(key));
+
+    const load = (id: string | undefined): Known | undefined => {
+      if (id === undefined || !/^[\w.-]+$/.test(id)) return undefined;
+      const file = parseJson(disk.read(Path.join(folderOf(id), "project.json")));
+      if (!isProjectFile(file)) return undefined;
+      if (file.format > STORE_FORMAT) throw new StoreTooNew({ format: file.format });
+      return { id, root: file.root, identity: file.identity, folder: folderOf(id) };
+    };
+
+    const save = (id: string, root: string): Known => {
+      const identity = identityOf(root);
+      const file: typeof ProjectFile.Type = { format: STORE_FORMAT, root, identity };
+      // Pointers first: one that leads nowhere is harmless, but a project that none leads to is lost.
+      disk.replace(pointer("paths", root), id);
+      if (identity !== undefined) disk.replace(pointer("identities", identity), id);
+      disk.replace(Path.join(folderOf(id), "project.json"), JSON.stringify(file));
+      return { id, root, identity, folder: folderOf(id) };
+    };
+
+    /** Hooks that race to create a project arrive at the same id, and so does a project whose lookup files are lost. */
+    const idFor = (root: string, identity: string | undefined): string =>
+      `${
+        Path.basename(root)
+          .replace(/[^\w-]+/g, "_")
+          .slice(0, 32) || "root"
+      }-${shortHash(`${root}\0${identity}`)}`;
+
+    const exactly = (path: string): Known | undefined => {
+      const identity = identityOf(path);
+      const here = load(disk.readText(pointer("paths", path)));
+      if (here?.root === path) {
+        if (identity === undefined || identity === here.identity) return here;
+        if (here.identity === undefined && disk.list(path).length === 0) return save(here.id, path);
+      }
+      if (identity === undefined) return undefined;
+      const renamed = identity.includes("@") ? load(disk.readText(pointer("identities", identity))) : undefined;
+      if (renamed?.identity === identity && (renamed.root === path || identityOf(renamed.root) !== identity))
+        return save(renamed.id, path);
+      const id = idFor(path, identity);
+      return disk.lstat(folderOf(id)) && !load(id) ? save(id, path) : undefined;
+    };
+
+    const create = (root: string): Known => {
+      const base = idFor(root, identityOf(root));
+      // The id may be taken by a project that began here and has since moved.
+      for (let id = base, n = 2; ; id = `${base}.${n++}`) {
+        const taken = load(id);
+        if (!taken || (taken.root === root && taken.identity === identityOf(root))) return save(id, root);
+      }
+    };
+
+    /** The folder itself, then those above it that are not too broad to be the project of what lies below. */
+    const candidates = (cwd: string): Array<string> =>
+      selfAndAncestors(disk.resolve(cwd)).filter((path, index) => index === 0 || !isBroad(path));
+
+    const find = (cwd: string): Known | undefined => {
+      for (const path of candidates(cwd)) {
+        const known = exactly(path);
+        if (known) return known;
+      }
+      return undefined;
+    };
+
+    const locate = (cwd: string): Known | string =>
+      candidates(cwd).reduce<Known | string | undefined>(
+        (found, path) => found ?? exactly(path) ?? (disk.lstat(Path.join(path, ".git")) && path),
+        undefined,
+      ) ?? disk.resolve(cwd);
+
+    const ensure = (cwd: string): Known => {
+      const found = locate(cwd);
+      return typeof found === "string" ? create(found) : found;
+    };
+
+    const ofChat = (key: string, cwd: string, moment: "start" | "step-end" | "other"): Known | undefined => {
+      const bound = load(disk.readText(pointer("chats", key)));
+      if (bound) {
+        const identity = identityOf(bound.root);
+        if (identity === bound.identity) return bound;
+        const found = find(cwd);
+        if (found?.id === bound.id && found.root !== bound.root) return found;
+        // The step that has just ended removed or remade the folder.
+        if (moment === "step-end") return save(bound.id, bound.root);
+        const cwdIsGone = identityOf(disk.resolve(cwd)) === undefined;
+        if (identity === undefined && (cwdIsGone || bound.identity === undefined)) return bound;
+      }
+      const project = moment === "start" ? ensure(cwd) : find(cwd);
+      if (project && moment === "start") disk.replace(pointer("chats", key), project.id);
+      return project;
+    };
+
+    type Found = ProjectRef | undefined;
+    return {
+      /** The nearest known project at or above a folder, which need not exist any more. */
+      find: (cwd: string) => attempt((): Found => find(cwd)),
+      /** The folder that a chat begun in `cwd` would have as its project. */
+      rootFor: (cwd: string) =>
+        attempt(() => ((found) => (typeof found === "string" ? found : found.root))(locate(cwd))),
+      /** That project, made if need be. */
+      ensure: (cwd: string) => attempt((): ProjectRef => ensure(cwd)),
+      /** The project of exactly this folder, made if need be. */
+      at: (root: string) => attempt((): ProjectRef => exactly(disk.resolve(root)) ?? create(disk.resolve(root))),
+      /** The project of a chat's first event, wherever its `cwd` has gone since. Only a `start` makes one. */
+      ofChat: (agent: string, chat: string, cwd: string, moment: "start" | "step-end" | "other") =>
+        attempt((): Found => ofChat(`${agent}\0${chat}`, cwd, moment)),
+      /** Ties a chat that takeback made to its parent's project. */
+      bind: (agent: string, chat: string, project: ProjectRef) =>
+        attempt(() => disk.replace(pointer("chats", `${agent}\0${chat}`), project.id)),
+      /** Accepts the folder now at the project's path as the project, after a restore has remade it. */
+      adopt: ({ id, root }: ProjectRef) => attempt(() => void save(id, root)),
+      /** Whether the folder at the project's path, if there is one, is still the project's. */
+      isAtHome: ({ id, root }: ProjectRef) =>
+        attempt(() => {
+          const [known, identity] = [load(id), identityOf(root)];
+          return known?.root === root && (identity === undefined || identity === known.identity);
+        }),
+      all: attempt((): Array<ProjectRef> => disk.list(Path.join(store, "projects")).flatMap((id) => load(id) ?? [])),
+      /** Too broad to scan: the home folder, what is above it, and the like. */
+      isBroad: (path: string) => attempt(() => isBroad(path)),
+    } as const;
+  }),
+}) {}

@@ -1,0 +1,53 @@
+// A hook tells the user of each cause once, and logs it. Nothing here can fail: it runs when other things have.
+import * as Os from "node:os";
+import * as Path from "node:path";
+import * as Effect from "effect/Effect";
+import { tolerate } from "../disk/attempt.js";
+import { Disk } from "../disk/disk.js";
+import { Host } from "../disk/host.js";
+import { shortHash } from "../model/hash.js";
+import { printable } from "../model/text.js";
+
+const LOG_BYTES = 1024 * 1024;
+
+export interface Warning {
+  readonly cause: string;
+  readonly text: string;
+}
+
+export class Warnings extends Effect.Service<Warnings>()("takeback/Warnings", {
+  effect: Effect.gen(function* () {
+    const disk = yield* Disk;
+    const { store } = yield* Host;
+    const logFile = Path.join(store, "takeback.log");
+    // The second is for when the store itself is what is wrong.
+    const places = [Path.join(store, "warned"), Path.join(Os.tmpdir(), `takeback-warned-${process.getuid?.() ?? ""}`)];
+
+    const log = (text: string): void =>
+      tolerate("any", () => {
+        disk.makeFolder(store);
+        if ((disk.lstat(logFile)?.size ?? 0) > LOG_BYTES) disk.sys.rename(logFile, `${logFile}.old`);
+        disk.appendLines(logFile, `${new Date().toISOString()} ${printable(text)}\n`);
+      });
+
+    const isNews = (audience: string, { cause }: Warning): boolean => {
+      const markers = places.map((place) => Path.join(place, shortHash(`${store}\0${audience}\0${cause}`)));
+      if (markers.some((marker) => tolerate("any", () => disk.lstat(marker)))) return false;
+      markers.some((marker) => tolerate("any", () => (disk.replace(marker, "", { durable: false }), true)));
+      return true;
+    };
+
+    return {
+      logFile,
+      log: (text: string) => Effect.sync(() => log(text)),
+
+      /** The warnings that this audience, which is usually a chat, has not had yet, as one text. */
+      once: (audience: string, warnings: ReadonlyArray<Warning>) =>
+        Effect.sync(() => {
+          const fresh = warnings.filter((warning) => isNews(audience, warning));
+          for (const { text } of fresh) log(text);
+          return fresh.map(({ text }) => `takeback: ${text}`).join("\n") || undefined;
+        }),
+    } as const;
+  }),
+}) {}

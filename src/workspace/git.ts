@@ -1,0 +1,55 @@
+// What takeback knows about git, all of it from reading files. Git is never run and never written to.
+import * as Path from "node:path";
+import { tolerate } from "../disk/attempt.js";
+import type { DiskService } from "../disk/disk.js";
+
+export interface Repository {
+  readonly workTree: string;
+  readonly gitDir: string;
+  /** Shared by all the worktrees of one repository. */
+  readonly commonDir: string;
+}
+
+/** Git's files only add to what a plan says, so one that cannot be read counts as missing. */
+export const readQuietly = (disk: DiskService, path: string): string | undefined =>
+  tolerate("any", () => disk.lstat(path) && disk.readText(path));
+
+/** The repository whose work tree is exactly this folder. */
+export const repositoryAt = (disk: DiskService, workTree: string): Repository | undefined => {
+  const dotGit = Path.join(workTree, ".git");
+  const stats = tolerate("any", () => disk.lstat(dotGit));
+  if (!stats) return undefined;
+  const link = stats.isFile() ? /^gitdir: (.+)/.exec(readQuietly(disk, dotGit) ?? "")?.[1] : undefined;
+  const gitDir = link ? Path.resolve(workTree, link.trim()) : dotGit;
+  const common = readQuietly(disk, Path.join(gitDir, "commondir"))?.trim() ?? ".";
+  return { workTree, gitDir, commonDir: disk.resolve(Path.resolve(gitDir, common)) };
+};
+
+export const repositoryOf = (disk: DiskService, folder: string): Repository | undefined =>
+  repositoryAt(disk, folder) ??
+  (Path.dirname(folder) === folder ? undefined : repositoryOf(disk, Path.dirname(folder)));
+
+const readHead = (disk: DiskService, { gitDir }: Repository): string | undefined =>
+  readQuietly(disk, Path.join(gitDir, "HEAD"))?.trim();
+
+export const branchOf = (disk: DiskService, repository: Repository): string | undefined => {
+  const head = readHead(disk, repository);
+  return head && (/^ref: refs\/heads\/(.+)/.exec(head)?.[1] ?? `commit ${head.slice(0, 8)}`);
+};
+
+/** Differs after a commit, a pull, a reset to another commit or a checkout. */
+export const headOf = (disk: DiskService, repository: Repository): string | undefined => {
+  const head = readHead(disk, repository);
+  const ref = head?.startsWith("ref: ") ? head.slice(5) : undefined;
+  if (ref === undefined) return head;
+  const inCommon = (name: string) => readQuietly(disk, Path.join(repository.commonDir, name));
+  const commit =
+    inCommon(ref) ??
+    inCommon("packed-refs")
+      ?.split("\n")
+      .find((line) => line.endsWith(` ${ref}`))
+      ?.split(" ")[0] ??
+    // The reftable format is not read. Its list of tables changes whenever any ref does.
+    inCommon("reftable/tables.list")?.trim().split("\n").at(-1);
+  return `${ref} ${commit?.trim() ?? ""}`;
+};

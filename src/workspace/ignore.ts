@@ -1,0 +1,76 @@
+// Ignore rules: ours, which keep a path out of the store, and git's, which only rank and trim a scan.
+import * as Path from "node:path";
+import ignore from "ignore";
+import type { DiskService } from "../disk/disk.js";
+import type { HostService } from "../disk/host.js";
+import { isOutside, nameOf, ROOT } from "../model/path.js";
+import { readQuietly, repositoryAt, repositoryOf } from "./git.js";
+
+export const IGNORE_FILE = ".takebackignore";
+
+export type Matcher = (path: string, isFolder: boolean) => boolean;
+
+const compile = (text: string) =>
+  ignore({ ignorecase: process.platform !== "linux", allowRelativePaths: true }).add(text.replace(/^\uFEFF/, ""));
+
+/** The text of a rules file, whichever way it was saved: `echo x > file` writes UTF-16 in Windows PowerShell. */
+export const rulesText = (bytes: Buffer): string => {
+  const utf16 = bytes.length >= 2 && bytes.readUInt16LE(0) === 0xfeff;
+  return new TextDecoder(utf16 ? "utf-16le" : "utf-8").decode(bytes).replace(/\r\n?/g, "\n");
+};
+
+/** Outside the project only a file's name is matched, so `.env` and `*.pem` hold everywhere. */
+export const excludedBy = (rules: string): Matcher => {
+  if (rules.trim() === "") return () => false;
+  const matcher = compile(rules);
+  return (path, isFolder) =>
+    path !== ROOT && matcher.ignores((isOutside(path) ? nameOf(path) : path) + (isFolder ? "/" : ""));
+};
+
+interface Rules {
+  readonly base: string;
+  readonly matcher: ReturnType<typeof compile>;
+}
+
+/** Git's verdict on absolute paths under `root`. Rules are read once, so make one for each scan. */
+export const ignoredByGit = (disk: DiskService, { env, userHome }: HostService, root: string): Matcher => {
+  const known = new Map<string, ReadonlyArray<Rules>>();
+  let top: string | undefined;
+
+  const userRules = (): string => {
+    const config = Path.join(env.XDG_CONFIG_HOME || Path.join(userHome, ".config"), "git");
+    const settings = [Path.join(userHome, ".gitconfig"), Path.join(config, "config")].map((file) =>
+      readQuietly(disk, file),
+    );
+    const named = /^\s*excludesfile\s*=\s*"?([^"\r\n]+)/im.exec(settings.join("\n"))?.[1]?.trim();
+    return named?.replace(/^~(?=\/)/, () => userHome) ?? Path.join(config, "ignore");
+  };
+
+  /** The rules that apply inside a folder, the strongest first. */
+  const rulesIn = (folder: string): ReadonlyArray<Rules> => {
+    let rules = known.get(folder);
+    if (rules) return rules;
+    top ??= repositoryOf(disk, root)?.workTree ?? root;
+    const repository = repositoryAt(disk, folder);
+    const files = [
+      Path.join(folder, ".gitignore"),
+      ...(repository ? [Path.join(repository.commonDir, "info", "exclude"), userRules()] : []),
+    ];
+    const own = files
+      .flatMap((file) => readQuietly(disk, file) ?? [])
+      .map((text) => ({ base: folder, matcher: compile(text) }));
+    rules = repository || folder === top ? own : [...own, ...rulesIn(Path.dirname(folder))];
+    known.set(folder, rules);
+    return rules;
+  };
+
+  return (path, isFolder) => {
+    for (const { base, matcher } of rulesIn(Path.dirname(path))) {
+      const { ignored, unignored } = matcher.test(
+        Path.relative(base, path).replaceAll(Path.sep, "/") + (isFolder ? "/" : ""),
+      );
+      if (ignored || unignored) return ignored;
+    }
+    return false;
+  };
+};

@@ -1,0 +1,195 @@
+// Brings an index up to date with the disk, and says what differed. First a walk that reads only metadata,
+// then a read of the files that the walk could not vouch for.
+import type { Stats } from "node:fs";
+import { tolerate } from "../disk/attempt.js";
+import { type Change, changesNothing } from "../model/change.js";
+import { absent, type FileState, holds, type Seen, unknown } from "../model/file-state.js";
+import { ancestorsOf, byPath, childOf, isOutside, nameOf, parentOf, ROOT } from "../model/path.js";
+import type { Report } from "../model/progress.js";
+import type { ScanIndex } from "../model/scan-index.js";
+import { overBudget } from "./budget.js";
+import { ignoredByGit } from "./ignore.js";
+import { isObserved, NOTHING, notRead, type Observed, observe, observeFile, stampOf, statOrState } from "./observe.js";
+import { isTemporary, makeScope } from "./scope.js";
+import type { Limits, WorkspaceService } from "./workspace.js";
+
+/** The walk gets this long whatever the time limit: without it there is nothing to resume from. */
+const LEAST_WALK_MS = 2000;
+
+export interface ScanRequest extends Limits {
+  /** These paths and what is below them, instead of everything. */
+  readonly only?: Iterable<string> | undefined;
+  /** No step is open, so folders may enter and leave the scope. */
+  readonly rescope: boolean;
+  /** Whether anyone wants the differences. A first scan has a hundred thousand. */
+  readonly report: boolean;
+  readonly budgetBytes: number;
+  readonly timeoutMs: number;
+  readonly keep: (hash: string, bytes: Uint8Array) => void;
+  readonly progress: Report;
+}
+
+export interface Difference extends Change {
+  /** No earlier than the change itself. */
+  readonly at: number | undefined;
+}
+
+export interface ScanResult {
+  readonly differences: ReadonlyArray<Difference>;
+  /** The walk finished, so every path is in the index, if only as unknown. */
+  readonly walked: boolean;
+  readonly timedOut: number;
+  readonly overBudget: number;
+  /** What the scan met and stayed out of. */
+  readonly unscanned: ReadonlyArray<string>;
+}
+
+interface Unread {
+  readonly path: string;
+  readonly size: number;
+  readonly known: boolean;
+}
+
+const isOutOfScope = (state: FileState): boolean =>
+  state._tag === "Unknown" && (state.reason === "unscanned" || state.reason === "excluded");
+
+/** Entering or leaving the scope is no change. Losing something that was never stored is one, so that plans name it. */
+const isWorthReporting = ({ before, after }: Change): boolean => {
+  const special = (state: FileState) => state._tag === "Unknown" && state.reason === "special";
+  if (isOutOfScope(before)) return after._tag === "Absent";
+  if (special(before)) return after._tag === "File";
+  if (after._tag !== "Unknown") return true;
+  if (after.reason === "excluded") return false;
+  if (after.reason === "unscanned") return before._tag === "File" || before._tag === "Symlink";
+  return before._tag !== "Absent" || !special(after);
+};
+
+export const scan = (workspace: WorkspaceService, index: ScanIndex, request: ScanRequest): ScanResult => {
+  const { disk, absolute } = workspace;
+  const { excluded, maxBytes, progress, timeoutMs } = request;
+  const gitIgnores = ignoredByGit(disk, workspace.host, workspace.root);
+  const scope = makeScope(workspace, gitIgnores);
+  const started = Date.now();
+  const differences: Array<Difference> = [];
+  const unscanned: Array<string> = [];
+  const unread: Array<Unread> = [];
+  let visited = 0;
+  let walked = true;
+
+  /** `known` is false below a folder that has just entered the scope, where nothing says what was there before. */
+  const settle = (path: string, now: Observed, known: boolean, at = now.at): void => {
+    const old = index.get(path);
+    const change = { path, before: old?.state ?? absent, after: now.state };
+    const same = holds(now, change.before) || changesNothing(change);
+    if (change.before._tag === "Directory" && now.state._tag !== "Directory") {
+      // What a folder held is gone if the folder is, and merely out of sight if the folder is unknown.
+      const gone =
+        known && (now.state._tag !== "Unknown" || (now.state.stamp !== undefined && now.state.reason !== "excluded"));
+      for (const name of Array.from(index.children(path).keys())) settle(childOf(path, name), NOTHING, gone, at);
+    }
+    if (!same && known && request.report && isWorthReporting(change)) differences.push({ ...change, at });
+    if (isOutOfScope(now.state) && nameOf(path) !== ".git") unscanned.push(path);
+    if (!same || !sameEntry(old, now))
+      index.set(path, now === NOTHING ? undefined : { state: now.state, stamp: now.stamp });
+  };
+
+  const stayOut = (path: string, reason: "unscanned" | "excluded" | "unreadable", known: boolean): void =>
+    settle(path, { state: unknown(reason), stamp: "" }, known);
+
+  const visitFolder = (path: string, old: Seen | undefined, stats: Stats, known: boolean): void => {
+    const wasUnknown = old?.state._tag === "Unknown" && old.state.stamp === undefined;
+    const wasScanned = request.rescope
+      ? undefined
+      : old?.state._tag === "Directory" || (wasUnknown ? false : undefined);
+    if (path !== ROOT && scope.skips(path, wasScanned)) return stayOut(path, "unscanned", known);
+    const names = tolerate("any", () => disk.list(absolute(path)));
+    if (!names) return stayOut(path, "unreadable", known);
+    if (path !== ROOT && names.includes(".git") && scope.isSiblingWorktree(path))
+      return stayOut(path, "unscanned", known);
+
+    const inside = known && !wasUnknown;
+    settle(path, observe(disk, absolute(path), stats, maxBytes), inside);
+    const entries = index.children(path);
+    let found = 0;
+    for (const name of names) {
+      const entry = entries.get(name);
+      if (entry) found++;
+      if (!isTemporary(name)) visit(childOf(path, name), entry, inside, stats.ctimeMs);
+    }
+    if (found === entries.size && entries.size === names.length) return;
+    const listed = new Set(names);
+    for (const name of Array.from(entries.keys()))
+      if (!listed.has(name)) settle(childOf(path, name), NOTHING, inside, stats.ctimeMs);
+  };
+
+  const visit = (path: string, old: Seen | undefined, known: boolean, parentAt?: number): void => {
+    if (++visited % 1024 === 0) {
+      progress("Scanning", visited);
+      // A folder that is entering the scope is always finished, or the rest of it would later look new.
+      if (known && Date.now() - started > Math.max(timeoutMs, LEAST_WALK_MS)) walked = false;
+    }
+    if (!walked && known) return;
+    const stats = statOrState(disk, absolute(path));
+    if (isObserved(stats)) {
+      // A name that is not UTF-8 is listed with a replacement character, and cannot be opened under it.
+      const garbled = stats === NOTHING && !old?.stamp && path.includes("\uFFFD");
+      return garbled ? stayOut(path, "unscanned", known) : settle(path, stats, known, parentAt);
+    }
+    const isFolder = stats.isDirectory();
+    if (excluded(path, isFolder)) return stayOut(path, "excluded", known);
+    if (isFolder) return visitFolder(path, old, stats, known);
+    if (old !== undefined && old.stamp !== "" && old.stamp === stampOf(stats)) return;
+    if (path.endsWith(".git") && nameOf(path) === ".git") return stayOut(path, "unscanned", known);
+    if (stats.isFile() && stats.size <= maxBytes) unread.push({ path, size: stats.size, known });
+    else settle(path, observe(disk, absolute(path), stats, maxBytes), known);
+  };
+
+  /** Each path is taken from its highest ancestor that is not a plain, scanned folder on both sides. */
+  const startingPoints = (paths: Iterable<string>): Array<string> => {
+    const isPlain = (folder: string) => index.get(folder)?.state._tag === "Directory" && workspace.isFolder(folder);
+    const plain = new Map<string, boolean>();
+    const points = new Set<string>();
+    for (const path of paths) {
+      if (isOutside(path) || isTemporary(nameOf(path))) continue;
+      for (const folder of ancestorsOf(path)) if (!plain.has(folder)) plain.set(folder, isPlain(folder));
+      points.add(ancestorsOf(path).findLast((folder) => !plain.get(folder)) ?? path);
+    }
+    return [...points].filter((path) => !ancestorsOf(path).some((folder) => points.has(folder)));
+  };
+
+  for (const path of request.only ? startingPoints(request.only) : [ROOT]) {
+    const parent = tolerate("any", () => disk.lstat(absolute(parentOf(path) ?? ROOT)));
+    visit(path, index.get(path), true, parent?.ctimeMs);
+  }
+
+  const deadline = Math.max(started + timeoutMs, Date.now() + timeoutMs / 2);
+  const over = overBudget(unread, index, request.budgetBytes, (path) => gitIgnores(absolute(path), false));
+  let timedOut = 0;
+  for (const [done, file] of unread.entries()) {
+    if (done % 256 === 255) progress("Storing", done, unread.length);
+    const late = Date.now() >= deadline;
+    if (late || over.has(file)) {
+      if (!over.has(file)) timedOut++;
+      const stats = statOrState(disk, absolute(file.path));
+      settle(
+        file.path,
+        isObserved(stats) ? stats : notRead(over.has(file) ? "over-budget" : "timed-out", stats),
+        file.known,
+      );
+      continue;
+    }
+    const now = observeFile(disk, absolute(file.path), maxBytes);
+    const before = index.get(file.path)?.state;
+    if (now.bytes && now.state._tag === "File" && !(before?._tag === "File" && before.hash === now.state.hash))
+      request.keep(now.state.hash, now.bytes);
+    settle(file.path, now, file.known);
+  }
+
+  return { differences: differences.sort(byPath), walked, timedOut, overBudget: over.size, unscanned };
+};
+
+/** Whether the index already says all that was just seen, the reason for an unknown state included. */
+const sameEntry = (old: Seen | undefined, now: Seen): boolean =>
+  old
+    ? old.stamp === now.stamp && JSON.stringify(old.state) === JSON.stringify(now.state)
+    : now.state._tag === "Absent";

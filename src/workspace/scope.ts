@@ -1,0 +1,44 @@
+// Which folders a scan stays out of.
+import { nameOf } from "../model/path.js";
+import { repositoryAt, repositoryOf } from "./git.js";
+import type { Matcher } from "./ignore.js";
+import type { WorkspaceService } from "./workspace.js";
+
+export const NEVER_SCANNED: ReadonlySet<string> = new Set([
+  ".git",
+  "node_modules",
+  ".venv",
+  "venv",
+  "__pycache__",
+  ".cache",
+  ".next",
+  ".turbo",
+]);
+
+/** Skipped when git ignores them. */
+export const BUILD_FOLDERS: ReadonlySet<string> = new Set(["dist", "build", "out", "target", "coverage"]);
+
+/** The temporary files of a restore, which are nobody's change. */
+export const temporaryName = (restore: string, n: number): string => `.takeback-${restore}-${n}.tmp`;
+export const isTemporary = (name: string): boolean => name.startsWith(".takeback-r") && /-\d+\.tmp$/.test(name);
+
+export const makeScope = ({ absolute, disk, host, root }: WorkspaceService, gitIgnores: Matcher) => {
+  const store = disk.resolve(host.store);
+  return {
+    /**
+     * `wasScanned` holds a build folder on the side that it was on. That is for scans during a step:
+     * a command that rewrites `.gitignore` must not move its own changes out of sight.
+     */
+    skips: (path: string, wasScanned: boolean | undefined): boolean => {
+      const name = nameOf(path);
+      if (NEVER_SCANNED.has(name) || absolute(path) === store) return true;
+      return BUILD_FOLDERS.has(name) && (wasScanned === undefined ? gitIgnores(absolute(path), true) : !wasScanned);
+    },
+
+    /** Another worktree of the project's repository is another project. */
+    isSiblingWorktree: (path: string): boolean => {
+      const inner = repositoryAt(disk, absolute(path));
+      return inner !== undefined && inner.commonDir === repositoryOf(disk, root)?.commonDir;
+    },
+  };
+};

@@ -1,0 +1,106 @@
+// The project's files, one path at a time. Methods throw system errors: see `attempt`.
+import * as Path from "node:path";
+import * as Context from "effect/Context";
+import { tolerate } from "../disk/attempt.js";
+import type { DiskService } from "../disk/disk.js";
+import type { HostService } from "../disk/host.js";
+import { ancestorsOf, isOutside, parentOf, ROOT } from "../model/path.js";
+import { branchOf, headOf, repositoryOf } from "./git.js";
+import { IGNORE_FILE, type Matcher, rulesText } from "./ignore.js";
+import { isObserved, NOTHING, notRead, type Observed, observe, statOrState } from "./observe.js";
+
+const MAX_LINK_DEPTH = 40;
+
+export interface Limits {
+  readonly maxBytes: number;
+  readonly excluded: Matcher;
+}
+
+export interface Looked extends Observed {
+  /** An ancestor that is a link or a file. Whatever lies behind it is not this path. */
+  readonly blockedBy?: string | undefined;
+}
+
+export const makeWorkspace = (disk: DiskService, host: HostService, root: string) => {
+  const prefix = root.endsWith(Path.sep) ? root : root + Path.sep;
+
+  const absolute = (path: string): string => {
+    const native = Path.sep === "/" ? path : path.replaceAll("/", Path.sep);
+    return path === ROOT ? root : isOutside(path) ? native : prefix + native;
+  };
+
+  const relative = (path: string): string =>
+    path === root ? ROOT : (path.startsWith(prefix) ? path.slice(prefix.length) : path).replaceAll(Path.sep, "/");
+
+  /** The path's own name under its real parent. A file system that ignores case has the last word on spelling. */
+  const locate = (path: string): string => {
+    const placed = Path.join(disk.resolve(Path.dirname(path)), Path.basename(path));
+    return tolerate("any", () => disk.lstat(placed))?.isSymbolicLink() ? placed : disk.resolve(placed);
+  };
+
+  /** What a write to this absolute path may change: the file really written, and each link on the way to it. */
+  const targetsOf = (path: string): Array<string> => {
+    const chain = [locate(path)];
+    for (let link = chain[0]; link !== undefined && chain.length < MAX_LINK_DEPTH; link = chain.at(-1)) {
+      const current = link;
+      const target = tolerate("any", () => disk.lstat(current)?.isSymbolicLink() && disk.sys.readlink(current));
+      if (!target) break;
+      chain.push(locate(Path.resolve(Path.dirname(current), target.toString())));
+    }
+    return [...new Set(chain)].map(relative);
+  };
+
+  /** Finds the ancestor of a path that is not a real folder. It remembers, so make a new one after any pause. */
+  const blockers = (): ((path: string) => string | undefined) => {
+    const known = new Map<string, string | undefined>();
+    const blockerOf = (path: string): string | undefined => {
+      const parent = parentOf(path);
+      if (parent === undefined) return undefined;
+      if (!known.has(parent)) {
+        const stats = tolerate(["EACCES", "ELOOP", "ENAMETOOLONG"], () => disk.lstat(absolute(parent)));
+        known.set(parent, blockerOf(parent) ?? (stats && !stats.isDirectory() ? parent : undefined));
+      }
+      return known.get(parent);
+    };
+    return blockerOf;
+  };
+
+  const looker = ({ maxBytes, excluded }: Limits): ((path: string) => Looked) => {
+    const blockerOf = blockers();
+    return (path) => {
+      const blockedBy = blockerOf(path);
+      if (blockedBy !== undefined) return { ...NOTHING, blockedBy };
+      const stats = statOrState(disk, absolute(path));
+      if (isObserved(stats)) return stats;
+      return !stats.isDirectory() && excluded(path, false)
+        ? notRead("excluded", stats)
+        : observe(disk, absolute(path), stats, maxBytes);
+    };
+  };
+
+  const exists = (path: string): boolean => statOrState(disk, absolute(path)) !== NOTHING;
+  const repository = () => repositoryOf(disk, root);
+
+  return {
+    disk,
+    host,
+    root,
+    absolute,
+    relative,
+    locate: (path: string): string => relative(locate(path)),
+    targetsOf,
+    blockers,
+    looker,
+    exists,
+    missingParents: (path: string): Array<string> => ancestorsOf(path).filter((parent) => !exists(parent)),
+    isFolder: (path: string): boolean => tolerate("any", () => disk.lstat(absolute(path)))?.isDirectory() === true,
+    /** The rules as they are on disk. Those in force are in the head. */
+    rules: (): string => rulesText(disk.read(prefix + IGNORE_FILE) ?? Buffer.alloc(0)),
+    branch: (): string | undefined => ((found) => found && branchOf(disk, found))(repository()),
+    gitHead: (): string | undefined => ((found) => found && headOf(disk, found))(repository()),
+  };
+};
+
+export type WorkspaceService = Readonly<ReturnType<typeof makeWorkspace>>;
+
+export class Workspace extends Context.Tag("takeback/Workspace")<Workspace, WorkspaceService>() {}

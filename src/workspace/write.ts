@@ -1,0 +1,253 @@
+// Writes states into the project: each file whole, and only if it is still what the plan saw.
+// Running the same writes again after a crash finishes them.
+import { constants } from "node:fs";
+import * as Path from "node:path";
+import { codeOf, tolerate } from "../disk/attempt.js";
+import { PRIVATE_FILE } from "../disk/disk.js";
+import type { Change } from "../model/change.js";
+import { type File, type FileState, sameState, UNKNOWN_BECAUSE } from "../model/file-state.js";
+import { isInGit } from "../model/path.js";
+import type { Report } from "../model/progress.js";
+import { modeOf, stampOf } from "./observe.js";
+import { temporaryName } from "./scope.js";
+import type { Looked, WorkspaceService } from "./workspace.js";
+
+const { O_CREAT, O_EXCL, O_NOFOLLOW, O_WRONLY } = constants;
+
+/** Temporary files are flushed together, and these bound the space that they take. */
+const BATCH_FILES = 16_384;
+const BATCH_BYTES = 256 * 1024 * 1024;
+/** How many files are written on one look at their parents. */
+const PARENTS_TRUSTED_FOR = 64;
+
+export interface Write extends Change {
+  /** The stamp under which `before` was seen, if it can be trusted. */
+  readonly stamp: string;
+  readonly inPlace: boolean;
+}
+
+export interface WriteJob {
+  readonly id: string;
+  /** In path order. */
+  readonly writes: ReadonlyArray<Write>;
+  readonly read: (hash: string) => Buffer | undefined;
+  /** An earlier attempt may have got part of the way. */
+  readonly recovering: boolean;
+  readonly progress: Report;
+}
+
+export interface Failed {
+  readonly reason: string;
+  /** A swap between a file and a folder can fail between its halves. */
+  readonly removed: boolean;
+}
+
+export const CHANGED_MEANWHILE = "changed during the restore";
+
+const REASONS: Readonly<Record<string, string>> = {
+  EACCES: "permission denied",
+  EPERM: "permission denied",
+  ENOSPC: "the disk is full",
+  EDQUOT: "the disk quota is used up",
+  EROFS: "read-only file system",
+  EBUSY: "in use by another program",
+  ENOTEMPTY: "holds other files",
+};
+
+const isFolder = (state: FileState): boolean => state._tag === "Directory";
+const sizeOf = (state: FileState): number => (state._tag === "File" ? state.size : 0);
+const swapsKind = ({ before, after }: Change): boolean => isFolder(before) !== isFolder(after);
+
+/** Whether these bytes can be `before` partly overwritten by `after`, and not a person's edit. */
+const isTorn = (bytes: Buffer, before: Buffer, after: Buffer): boolean =>
+  bytes.length >= Math.min(before.length, after.length) &&
+  bytes.every((byte, at) => byte === after[at] || byte === before[at]);
+
+/** Windows refuses to replace a file that another program has open, usually only for a moment. */
+const patiently = (work: () => void): void => {
+  for (let tries = process.platform === "win32" ? 10 : 0; tries > 0; tries--) {
+    if (tolerate(["EBUSY", "EPERM", "EACCES"], () => (work(), true))) return;
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 50);
+  }
+  work();
+};
+
+/** The paths that could not be written, and why. A failure to flush is thrown: then nothing can be vouched for. */
+export const writeAll = (workspace: WorkspaceService, job: WriteJob): Map<string, Failed> => {
+  const { disk, absolute } = workspace;
+  const { sys } = disk;
+  const { writes, read, recovering } = job;
+  const failed = new Map<string, Failed>();
+  const removed = new Set<string>();
+  const temporaries = new Map(
+    writes.map(({ path }, n) => [path, Path.join(Path.dirname(absolute(path)), temporaryName(job.id, n))]),
+  );
+  const temporaryOf = ({ path }: Write): string => temporaries.get(path) ?? "";
+  let blockerOf = workspace.blockers();
+  let checks = 0;
+  let finished = 0;
+
+  const look = ({ path, before, after }: Write): Looked =>
+    workspace.looker({ maxBytes: Math.max(sizeOf(before), sizeOf(after)), excluded: () => false })(path);
+
+  /** `true` if the write is still to do, `false` if it is done, or why it must not be. */
+  const isDue = (write: Write): boolean | string => {
+    const { path, before, after } = write;
+    if (++checks % PARENTS_TRUSTED_FOR === 0) blockerOf = workspace.blockers();
+    if (isInGit(path)) return "inside .git";
+    const blocker = blockerOf(path);
+    if (blocker !== undefined) return after._tag !== "Absent" && `${blocker} is no longer a folder`;
+    const stats = disk.lstat(absolute(path));
+    if (!stats) return after._tag !== "Absent" && (before._tag === "Absent" || swapsKind(write) || CHANGED_MEANWHILE);
+    if (stats.isDirectory()) return isFolder(before) || isFolder(after) || CHANGED_MEANWHILE;
+    if (write.stamp !== "" && write.stamp === stampOf(stats)) return true;
+    const { state, bytes } = look(write);
+    if (sameState(state, after)) return false;
+    if (sameState(state, before)) return true;
+    const [from, to] = [before, after].map((side) =>
+      recovering && write.inPlace && side._tag === "File" ? read(side.hash) : undefined,
+    );
+    return (bytes && from && to && isTorn(bytes, from, to)) || CHANGED_MEANWHILE;
+  };
+
+  /** Runs one stage of a write. What goes wrong fails that path and no other. */
+  const stage = (write: Write, work: () => string | undefined | void): void => {
+    if (failed.has(write.path)) return;
+    let reason;
+    try {
+      reason = work();
+    } catch (error) {
+      reason = REASONS[codeOf(error)] ?? `could not be written, ${codeOf(error)}`;
+    }
+    if (reason) failed.set(write.path, { reason, removed: removed.has(write.path) });
+  };
+
+  const ifDue = (write: Write, work: () => string | undefined | void): void =>
+    stage(write, () => ((due) => (due === true ? work() : due || undefined))(isDue(write)));
+
+  const remove = (write: Write): void => {
+    const target = absolute(write.path);
+    const stats = disk.lstat(target);
+    if (!stats || stats.isDirectory() !== isFolder(write.before)) return;
+    patiently(() => (stats.isDirectory() ? sys.rmdir(target) : sys.unlink(target)));
+    removed.add(write.path);
+  };
+
+  const makeTemporary = (write: Write): string | undefined => {
+    const { after } = write;
+    const blocker = blockerOf(write.path);
+    if (blocker !== undefined) return `${blocker} is no longer a folder`;
+    if (after._tag === "Symlink") sys.symlink(Buffer.from(after.target), temporaryOf(write));
+    if (after._tag !== "File") return undefined;
+    const bytes = read(after.hash);
+    if (!bytes) return UNKNOWN_BECAUSE.lost;
+    // Only root can give a file away, and root's restore must not take a user's files from them.
+    const owner =
+      process.getuid?.() === 0 && (disk.lstat(absolute(write.path)) ?? disk.lstat(Path.dirname(absolute(write.path))));
+    disk.withFile(temporaryOf(write), O_WRONLY | O_CREAT | O_EXCL, PRIVATE_FILE, (fd) => {
+      disk.writeAt(fd, 0, bytes);
+      if (owner && (owner.uid !== 0 || owner.gid !== 0))
+        tolerate(["EPERM", "EINVAL"], () => sys.fchown(fd, owner.uid, owner.gid));
+      sys.fchmod(fd, after.mode);
+    });
+    return undefined;
+  };
+
+  const overwrite = (path: string, { mode }: File, bytes: Buffer): void => {
+    const stats = disk.lstat(path);
+    if (stats && (stats.mode & 0o200) === 0) sys.chmod(path, modeOf(stats) | 0o200);
+    disk.withFile(path, O_WRONLY | O_NOFOLLOW, undefined, (fd) => {
+      disk.writeAt(fd, 0, bytes);
+      sys.ftruncate(fd, bytes.length);
+      if (modeOf(sys.fstat(fd)) !== mode) sys.fchmod(fd, mode);
+      disk.flushOpen(fd);
+    });
+  };
+
+  const writeInPlace = (write: Write): void => {
+    const { before, after, path } = write;
+    if (before._tag !== "File" || after._tag !== "File") return;
+    const [from, to] = [read(before.hash), read(after.hash)];
+    let begun = false;
+    ifDue(write, () => {
+      if (!from || !to) return UNKNOWN_BECAUSE.lost;
+      begun = true;
+      return overwrite(absolute(path), after, to);
+    });
+    // If even the old bytes cannot be put back, the error escapes and the intent stays for recovery.
+    if (begun && from && failed.has(path) && !sameState(look(write).state, before))
+      overwrite(absolute(path), before, from);
+  };
+
+  const writeBatch = (batch: ReadonlyArray<Write>): void => {
+    const waiting = new Set(batch);
+    try {
+      for (const write of batch) stage(write, () => makeTemporary(write));
+      disk.flush(batch.filter(({ path, after }) => after._tag === "File" && !failed.has(path)).map(temporaryOf));
+      blockerOf = workspace.blockers();
+      for (const write of batch) {
+        ifDue(write, () => {
+          patiently(() => sys.rename(temporaryOf(write), absolute(write.path)));
+          waiting.delete(write);
+        });
+        if (++finished % 256 === 0) job.progress("Restoring", finished, writes.length);
+      }
+    } finally {
+      for (const write of waiting) if (disk.lstat(temporaryOf(write))) disk.remove(temporaryOf(write));
+    }
+  };
+
+  /** Success is what the disk says. Modes are left out: some file systems do not keep them. */
+  const verify = (write: Write): string | undefined => {
+    const { after, path } = write;
+    const stats = blockerOf(path) === undefined ? disk.lstat(absolute(path)) : undefined;
+    const right =
+      after._tag === "File"
+        ? stats?.size === after.size &&
+          ((stats.mode & 0o400) === 0 || disk.read(absolute(path))?.equals(read(after.hash) ?? Buffer.alloc(0)))
+        : after._tag === "Symlink"
+          ? sameState(look(write).state, after)
+          : (stats !== undefined) === isFolder(after);
+    return right ? undefined : CHANGED_MEANWHILE;
+  };
+
+  if (recovering)
+    for (const write of writes)
+      if (blockerOf(write.path) === undefined) tolerate(["EACCES"], () => disk.remove(temporaryOf(write)));
+
+  // A folder that the agent locked must be opened before anything in it can go back.
+  for (const write of writes)
+    if (write.before._tag === "Directory" && (write.before.mode & 0o700) !== 0o700)
+      ifDue(write, () => tolerate(["ENOENT"], () => sys.chmod(absolute(write.path), 0o700)));
+
+  for (const write of writes.toReversed())
+    if (write.after._tag === "Absent" || (write.before._tag !== "Absent" && swapsKind(write)))
+      ifDue(write, () => remove(write));
+
+  blockerOf = workspace.blockers();
+  const folders = writes.filter(({ after }) => isFolder(after));
+  for (const write of folders) ifDue(write, () => tolerate(["EEXIST"], () => sys.mkdir(absolute(write.path), 0o700)));
+
+  let batch: Array<Write> = [];
+  let bytes = 0;
+  for (const write of writes.filter(({ after }) => after._tag === "File" || after._tag === "Symlink")) {
+    if (write.inPlace) writeInPlace(write);
+    else batch.push(write);
+    bytes += sizeOf(write.after);
+    if (batch.length < BATCH_FILES && bytes < BATCH_BYTES) continue;
+    writeBatch(batch);
+    [batch, bytes] = [[], 0];
+  }
+  writeBatch(batch);
+
+  blockerOf = workspace.blockers();
+  for (const write of writes) stage(write, () => verify(write));
+  for (const write of folders.toReversed())
+    stage(write, () =>
+      write.after._tag === "Directory" ? sys.chmod(absolute(write.path), write.after.mode) : undefined,
+    );
+
+  const parents = writes.map(({ path }) => Path.dirname(absolute(path)));
+  disk.flush([...new Set([...parents, ...folders.map(({ path }) => absolute(path))])]);
+  return failed;
+};
