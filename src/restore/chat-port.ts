@@ -1,4 +1,5 @@
 // What a restore needs from an agent in order to move its chat. A transcript is never cut in place.
+import * as Context from "effect/Context";
 import type * as Effect from "effect/Effect";
 import type { Disk } from "../disk/disk.js";
 import type { Host } from "../disk/host.js";
@@ -8,6 +9,8 @@ export interface ChatHandle {
   readonly id: string;
   /** The transcript that the chat's latest event named. */
   readonly transcript?: string | undefined;
+  /** Its latest message, where takeback itself stores the messages. */
+  readonly anchor?: string | undefined;
 }
 
 export interface PromptHandle {
@@ -28,6 +31,10 @@ export interface Cut {
   readonly call?: string | undefined;
   /** The recorded prompts after `at`, oldest first. */
   readonly later: ReadonlyArray<PromptHandle>;
+  /** The latest message at the checkpoint, where takeback itself stores the messages. */
+  readonly anchor?: string | undefined;
+  /** The old chat is to carry on beside the new one. */
+  readonly fork?: boolean | undefined;
 }
 
 export type ChatEffect<A> = Effect.Effect<A, ChatUnavailable | StoreError, Disk | Host>;
@@ -35,6 +42,8 @@ export type ChatEffect<A> = Effect.Effect<A, ChatUnavailable | StoreError, Disk 
 export interface ChatPort {
   /** Whether a chat can be cut before a step, and not only before a prompt. */
   readonly cutsAtSteps: boolean;
+  /** The chat is wherever its `anchor` says, so it can move without becoming another chat. */
+  readonly followsAnchor?: boolean;
   /** Fails if `prepare` plainly would. Writes nothing, and is quick: every preview runs it. */
   readonly check: (cut: Cut) => ChatEffect<void>;
   /** Makes a new chat beside the old one, holding everything before the cut. `undefined` if that is nothing. */
@@ -42,3 +51,9 @@ export interface ChatPort {
   /** The shell command that opens a chat, or starts an empty one. */
   readonly resume: (chat: ChatHandle | undefined) => string;
 }
+
+/** The port of each agent whose chat can be moved. */
+export class ChatPorts extends Context.Tag("takeback/ChatPorts")<
+  ChatPorts,
+  (agent: string) => Effect.Effect<ChatPort | undefined>
+>() {}

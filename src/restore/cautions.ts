@@ -1,0 +1,149 @@
+// What a plan says beyond its files: why it must be confirmed, what it does not cover, and what else to know. Pure.
+import type { Head } from "../model/head.js";
+import { type History, type Step, stepOf, type Turn } from "../model/history.js";
+import { isOutside, nameOf } from "../model/path.js";
+import { GAP_BECAUSE, type RecordOf, sameStep } from "../model/record.js";
+import { labelOf, listed, printable } from "../model/text.js";
+import type { PathPlan } from "./plan.js";
+import type { Request, Selection } from "./select.js";
+
+const LONG_STEP_MS = 10_000;
+const OTHER_CHAT_MS = 30 * 60_000;
+
+const LOCKFILES = new Set(
+  `package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml bun.lock bun.lockb deno.lock Cargo.lock go.sum Gemfile.lock
+   composer.lock poetry.lock uv.lock pdm.lock Pipfile.lock pixi.lock mix.lock pubspec.lock Podfile.lock packages.lock.json`.split(
+    /\s+/,
+  ),
+);
+
+export interface Cautions {
+  /** Reasons to ask before applying. */
+  readonly confirm: ReadonlyArray<string>;
+  /** Steps that should have been captured and were not, so that the restore cannot be called whole. */
+  readonly gaps: ReadonlyArray<string>;
+  readonly notes: ReadonlyArray<string>;
+}
+
+export interface CautionInput {
+  readonly head: Head;
+  readonly history: History;
+  readonly request: Request;
+  readonly selection: Selection;
+  readonly paths: ReadonlyArray<PathPlan>;
+  readonly branch: string | undefined;
+  readonly now: number;
+}
+
+const describeStep = ({ turn, step, detail, tool }: Step): string => `${turn}.${step} (${labelOf(detail ?? tool)})`;
+
+export const describeGap = (turn: Turn, gap: RecordOf<"Gap">): string => {
+  const step = turn.steps.find((found) => found.step === gap.step);
+  const what = step
+    ? `Step ${describeStep(step)}`
+    : `A step of turn ${turn.turn} (${labelOf(gap.detail ?? "unknown")})`;
+  return `${what} is not covered: ${GAP_BECAUSE[gap.reason]}.`;
+};
+
+/** By the user's own choice of setting or folder, and so worth a note but no failure. */
+const isExpected = ({ reason }: RecordOf<"Gap">): boolean => reason === "capture-edits" || reason === "broad-folder";
+
+const describeGaps = (turns: ReadonlyArray<Turn>, which: (gap: RecordOf<"Gap">) => boolean): Array<string> => {
+  const all = [...new Set(turns.flatMap((turn) => turn.gaps.filter(which).map((gap) => describeGap(turn, gap))))];
+  return all.length > 4 ? [...all.slice(0, 3), `${all.length - 3} more steps are not covered.`] : all;
+};
+
+/** The shell steps from which a path's selected changes were inferred. */
+export const shellStepsOf = (history: History, { selected }: PathPlan): Array<Step> =>
+  selected
+    .flatMap(({ author }) => (author._tag === "Step" ? (stepOf(history, author) ?? []) : []))
+    .filter(({ kind }) => kind === "shell");
+
+const confirmations = ({ head, history, request, selection, paths, branch, now }: CautionInput): Array<string> => {
+  const reasons = [];
+  const then = (request.kind === "redo" ? selection.undoes : selection.turns).at(-1)?.branch;
+  if (then !== undefined && branch !== undefined && then !== branch)
+    reasons.push(`Git is now on ${printable(branch)}, and these changes were made on ${printable(then)}.`);
+
+  const moved = selection.turns.flatMap(({ steps }) => steps).filter(({ movedHead }) => movedHead);
+  if (moved.length > 0)
+    reasons.push(
+      `Step ${listed(moved.map(describeStep), 3)} moved git's HEAD. Files go back, but commits are not undone.`,
+    );
+
+  const outside = paths.filter(({ path, folder }) => isOutside(path) && !folder).map(({ path }) => printable(path));
+  if (outside.length > 0) reasons.push(`Outside the project: ${listed(outside)}.`);
+
+  const shells = new Set(paths.flatMap((path) => shellStepsOf(history, path)));
+  const long = [...shells].filter(({ at, endedAt = now }) => endedAt - at > LONG_STEP_MS);
+  if (long.length > 0)
+    reasons.push(
+      `Step ${listed(long.map(describeStep), 3)} ran for more than ten seconds. A file that you saved meanwhile looks like its work.`,
+    );
+
+  const named =
+    request.chat ??
+    (request.kind === "undo" ? request.target : request.kind === "redo" ? request.restore : request.point);
+  const rival = head.chats.findLast(
+    ({ family, changedAt = 0 }) => family !== selection.chat.family && now - changedAt < OTHER_CHAT_MS,
+  );
+  if (named === undefined && rival)
+    reasons.push(
+      `Another chat (${rival.agent}) also changed files in the last half hour. This acts on the ${selection.chat.agent} chat that was active last.`,
+    );
+  return reasons;
+};
+
+const notesOf = ({ head, history, selection: { turns, passed }, paths }: CautionInput): Array<string> => {
+  const steps = turns.flatMap((turn) => turn.steps);
+  const notes = [
+    ...describeGaps(turns, isExpected),
+    ...describeGaps(
+      passed.filter(({ changes }) => changes.length === 0),
+      () => true,
+    ),
+  ];
+
+  const background = new Set(
+    [
+      ...turns.flatMap((turn) => turn.background),
+      ...steps.filter((step) => step.background).map(({ detail, tool }) => detail ?? tool),
+    ].map(labelOf),
+  );
+  if (background.size > 0)
+    notes.push(
+      `A background command was left running (${listed([...background], 3)}). What it wrote after its step is not undone, and it may still be writing.`,
+    );
+
+  for (const step of steps.filter(({ ranIn }) => ranIn !== undefined).slice(0, 3))
+    notes.push(
+      `Step ${describeStep(step)} ran outside the project, in ${printable(step.ranIn ?? "")}. What it changed there is not covered.`,
+    );
+
+  if (steps.some(({ scanned }) => scanned) && head.unscanned.length > 0)
+    notes.push(`Not scanned, so shell changes there are not covered: ${listed(head.unscanned.map(printable))}.`);
+
+  const planned = new Set(paths.map(({ path }) => path));
+  const waited = history.changes
+    .filter(
+      ({ author, path }) =>
+        author._tag === "Outside" &&
+        !planned.has(path) &&
+        steps.some((step) => author.during && sameStep(step, author.during)),
+    )
+    .map(({ path }) => printable(path));
+  if (waited.length > 0)
+    notes.push(`Changed while a step waited for permission, so taken as yours: ${listed([...new Set(waited)])}.`);
+  return notes;
+};
+
+export const cautionsOf = (input: CautionInput): Cautions => ({
+  confirm: confirmations(input),
+  gaps: describeGaps(input.selection.turns, (gap) => !isExpected(gap)),
+  notes: notesOf(input),
+});
+
+export const lockfileNote = (written: ReadonlyArray<string>): Array<string> => {
+  const lockfiles = written.filter((path) => LOCKFILES.has(nameOf(path))).map(printable);
+  return lockfiles.length > 0 ? [`${listed(lockfiles)} changed: reinstall your dependencies.`] : [];
+};

@@ -1,0 +1,160 @@
+// Turns a decided plan into an intent and applies it, unless the world has moved on since the plan was made.
+import * as Effect from "effect/Effect";
+import { attempt, tolerate } from "../disk/attempt.js";
+import type { Disk } from "../disk/disk.js";
+import type { Host } from "../disk/host.js";
+import { sameState } from "../model/file-state.js";
+import type { Entry, Position } from "../model/record.js";
+import { Journal } from "../store/journal.js";
+import { Objects } from "../store/objects.js";
+import { Project } from "../store/project.js";
+import { Projects } from "../store/projects.js";
+import { stampOf } from "../workspace/observe.js";
+import { Workspace } from "../workspace/workspace.js";
+import { Applier } from "./applier.js";
+import { filesAhead, positionOf } from "./chat-move.js";
+import type { ChatHandle } from "./chat-port.js";
+import { type Action, writes } from "./decide.js";
+import type { Intent } from "./intent.js";
+import { asDone, type Outcome, outcomeOf } from "./outcome.js";
+import type { Plan } from "./planner.js";
+
+/** Whether a record made since the plan could have made it a different one. */
+const outdates = ({ selection, paths }: Plan, entries: ReadonlyArray<Entry>): boolean => {
+  const planned = new Set(paths.map(({ path }) => path));
+  return entries.some((entry) => {
+    if (entry._tag === "Changed")
+      return entry.by?.chat === selection.chat.id || entry.changes.some(({ path }) => planned.has(path));
+    const works = entry._tag === "Prompt" || entry._tag === "StepStarted" || entry._tag === "TurnResumed";
+    return entry._tag === "RestoreStarted" || entry._tag === "ChatMoved" || (works && entry.chat === selection.chat.id);
+  });
+};
+
+/** Writing through a hard link that the reversed changes themselves made would change a file that they did not. */
+const keepsLinks = ({ from, to, reverses }: Action): boolean =>
+  from._tag === "File" &&
+  to._tag === "File" &&
+  from.inode !== undefined &&
+  !reverses.some(
+    ({ before, after }) =>
+      after._tag === "File" && after.inode === from.inode && !(before._tag === "File" && before.inode === from.inode),
+  );
+
+const moveOf = (plan: Plan, to: Position): Intent["move"] => {
+  const { request, selection, move, live } = plan;
+  const cut = move?._tag === "Cut" ? move : undefined;
+  const stays = (turn: number) => cut !== undefined && cut.cut.call === undefined && turn < cut.turn.turn;
+  return {
+    from: positionOf(selection.chat),
+    to,
+    live,
+    told: cut?.cut.call === undefined ? cut?.turn.told : undefined,
+    stay: request.kind === "rewind" && request.only === "chat" ? filesAhead(selection) : [],
+    partial: selection.changes.some(({ author }) => author._tag === "Step" && stays(author.turn)),
+  };
+};
+
+const intentOf = (
+  id: string,
+  plan: Plan,
+  actions: ReadonlyArray<Action>,
+  branch: string | undefined,
+  to: Position | undefined,
+): Intent => {
+  const { request, selection } = plan;
+  const chatOnly = request.kind === "rewind" && request.only === "chat";
+  return {
+    id,
+    kind: request.kind,
+    chat: selection.chat.id,
+    target: selection.target,
+    label: selection.label,
+    branch,
+    changes: actions
+      .filter(({ skip }) => !skip)
+      .map(({ path, from, to, reverses, merged }) => ({
+        path,
+        before: from,
+        after: to,
+        reverses: reverses.map(({ seq }) => seq),
+        merged: merged || undefined,
+      })),
+    left: actions.flatMap(({ path, skip, plan }) =>
+      skip ? { path, reason: skip.reason, changes: plan?.selected.map(({ seq }) => seq) ?? [] } : [],
+    ),
+    undoes: chatOnly ? [] : selection.undoes.map((restore) => restore.id),
+    inPlace: actions.filter((action) => writes(action) && keepsLinks(action)).map(({ path }) => path),
+    move: to && moveOf(plan, to),
+  };
+};
+
+export class Committer extends Effect.Service<Committer>()("takeback/Committer", {
+  effect: Effect.gen(function* () {
+    const [project, projects, journal] = [yield* Project, yield* Projects, yield* Journal];
+    const [objects, workspace, applier] = [yield* Objects, yield* Workspace, yield* Applier];
+    const machine = yield* Effect.context<Disk | Host>();
+
+    const isAsPlanned = ({ paths, limits }: Plan): boolean => {
+      const look = workspace.looker(limits);
+      return paths.every(({ path, disk }) => {
+        const stats =
+          disk.stamp === "" ? undefined : tolerate("any", () => workspace.disk.lstat(workspace.absolute(path)));
+        if (stats && stampOf(stats) === disk.stamp) return true;
+        return disk.state._tag === "Unknown" || sameState(look(path).state, disk.state);
+      });
+    };
+
+    /** Stores all that will be replaced, and all that merging made. False if a file is no longer what the plan saw. */
+    const store = ({ contents, limits }: Plan, actions: ReadonlyArray<Action>): boolean => {
+      const [read, look] = [objects.reader(), workspace.looker(limits)];
+      return objects.batch((keep) =>
+        actions.filter(writes).every(({ path, from, to, merged }) => {
+          const made = merged && to._tag === "File" ? contents.get(to.hash) : undefined;
+          if (made && to._tag === "File") keep(to.hash, made);
+          if (from._tag !== "File" || read(from.hash)) return true;
+          const { state, bytes } = look(path);
+          if (bytes && sameState(state, from)) keep(from.hash, bytes);
+          return sameState(state, from);
+        }),
+      );
+    };
+
+    /** The chat comes first: if it cannot be made, no file is touched. */
+    const prepareChat = Effect.fnUntraced(function* ({ move, port, live, selection }: Plan) {
+      if (move?._tag !== "Cut") return move?.to;
+      const made = live || !port ? undefined : yield* Effect.provide(port.prepare(move.cut), machine);
+      if (made && made.id !== selection.chat.id) yield* projects.bind(selection.chat.agent, made.id, project);
+      return { chat: made?.id, transcript: made?.transcript, tip: move.tip, anchor: made?.anchor };
+    });
+
+    const commit = Effect.fn("Committer.commit")(function* (plan: Plan, actions: ReadonlyArray<Action>) {
+      const stale = outcomeOf(plan, actions, "stale");
+      const isCurrent = Effect.gen(function* () {
+        if (outdates(plan, yield* journal.since(plan.seq)) || !(yield* projects.isAtHome(project))) return false;
+        return yield* attempt(() => isAsPlanned(plan));
+      });
+      // Asked early too, so that a stale plan leaves no new chat behind.
+      if (plan.move && !(yield* isCurrent)) return stale;
+      const to: Position | undefined = yield* prepareChat(plan);
+
+      const done = yield* Effect.gen(function* () {
+        const head = yield* journal.head;
+        if (head.pending || !(yield* isCurrent) || !(yield* attempt(() => store(plan, actions)))) return undefined;
+        const intent = intentOf(`r${head.restores + 1}`, plan, actions, yield* attempt(workspace.branch), to);
+        return yield* applier.run(
+          intent,
+          plan.contents.get,
+          new Map(plan.paths.map(({ path, disk }) => [path, disk.stamp])),
+        );
+      }).pipe(Effect.uninterruptible, journal.locked());
+      if (!done) return stale;
+
+      const handle: ChatHandle | undefined =
+        to?.chat === undefined ? undefined : { id: to.chat, transcript: to.transcript };
+      const chat = to && !plan.live ? { id: to.chat, resume: plan.port?.resume(handle) || undefined } : undefined;
+      return { ...outcomeOf(plan, asDone(actions, done), "applied", done.id), chat } satisfies Outcome as Outcome;
+    });
+
+    return { commit } as const;
+  }),
+}) {}

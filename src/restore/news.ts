@@ -1,0 +1,66 @@
+// Where a restore leaves files and chat disagreeing, the model is told at its next prompt. Pure.
+import { changesNothing, isFolderChange } from "../model/change.js";
+import { chatOf, type Head } from "../model/head.js";
+import type { JournalRecord, Move } from "../model/record.js";
+import { listed, printable } from "../model/text.js";
+import type { Intent } from "./intent.js";
+
+const PATHS_TOLD = 20;
+const REREAD = "Read them again before you rely on them.";
+export const NOT_EMPTY = "holds other files";
+
+const names = (paths: ReadonlyArray<string>): string => listed(paths.map(printable), PATHS_TOLD);
+
+const filesNews = ({ kind, label, changes }: Intent): string | undefined => {
+  const paths = changes.filter((change) => !changesNothing(change) && !isFolderChange(change)).map(({ path }) => path);
+  if (paths.length === 0) return undefined;
+  const prompt = label === "" ? "an earlier checkpoint" : `the prompt "${label}"`;
+  const what = {
+    undo: `undid your changes for ${prompt}. These files went back`,
+    rewind: `rewound the files to before ${prompt}. These files went back`,
+    redo: `reversed an earlier restore concerning ${prompt}. These files changed`,
+  }[kind];
+  return `[takeback] The user ${what}: ${names(paths)}. ${REREAD} Do not repeat the work unless asked.`;
+};
+
+/** For a chat that has gone back, or been forked, while these files have not. */
+export const staleNews = (paths: ReadonlyArray<string>): string | undefined =>
+  paths.length === 0
+    ? undefined
+    : `[takeback] These files hold changes made after this point in the chat: ${names(paths)}. ${REREAD}`;
+
+export const joinNews = (...parts: ReadonlyArray<string | undefined>): string | undefined =>
+  parts.filter(Boolean).join("\n") || undefined;
+
+/** The records that end a restore, given what it really did. */
+export const endRestore = (head: Head, done: Intent): Array<JournalRecord> => {
+  const { inPlace: _, move, ...restore } = done;
+  const { id, kind, undoes } = restore;
+  const files = filesNews(done);
+  const unequal = [
+    ...restore.left.filter(({ reason }) => reason !== NOT_EMPTY),
+    ...restore.changes.filter(({ merged }) => merged),
+  ].map(({ path }) => path);
+  const exactRedo = kind === "redo" && unequal.length === 0;
+  // A redo cancels news that the model has not had yet.
+  const neverHeard = (chat: string | undefined) =>
+    exactRedo && chatOf(head, chat)?.news.some((news) => undoes.includes(news.restore));
+  const ended: JournalRecord = {
+    _tag: "Restored",
+    ...restore,
+    news: !move && neverHeard(restore.chat) ? undefined : files,
+    withdraws: exactRedo ? undoes : [],
+  };
+  if (!move) return [ended];
+
+  const { from, to, live } = move;
+  const agreesAgain = neverHeard(to.chat) || (exactRedo && from.chat === to.chat);
+  const news =
+    kind === "redo"
+      ? agreesAgain
+        ? undefined
+        : files
+      : joinNews(move.told, move.partial ? files : undefined, staleNews([...move.stay, ...unequal]));
+  const moved: Move = { id, from, to, news, withdraws: undoes };
+  return [ended, { _tag: live ? "MoveOffered" : "ChatMoved", ...moved }];
+};
