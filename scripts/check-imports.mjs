@@ -17,7 +17,7 @@ const folderOf = (file) => file.split(path.sep)[0].replace(/\.js$/, ".ts");
 const layerOf = (folder) => LAYERS.findIndex((layer) => layer.includes(folder));
 
 const faults = [];
-for (const file of readdirSync("src", { recursive: true }).filter((name) => /\.tsx?$/.test(name))) {
+for (const file of readdirSync("src", { recursive: true, encoding: "utf8" }).filter((name) => /\.tsx?$/.test(name))) {
   const from = folderOf(file);
   if (layerOf(from) < 0) faults.push(`src/${file} is in no layer`);
   const source = readFileSync(path.join("src", file), "utf8");

@@ -1,0 +1,63 @@
+// Builds dist/: the launcher, a bundle each for the hook and the command line, the library and its types.
+// `--quick` leaves out the types.
+import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import fs from "node:fs";
+import path from "node:path";
+import { build } from "rolldown";
+import { buildPlugins } from "./build-plugins.mjs";
+
+const DIST = "dist";
+const { version } = JSON.parse(fs.readFileSync("package.json", "utf8"));
+
+const common = {
+  platform: "node",
+  // The default entry of jsonc-parser loads its parts in a way that no bundler can follow.
+  resolve: { alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" } },
+};
+
+const bundle = (name) =>
+  build({
+    ...common,
+    input: `src/bin/${name}.ts`,
+    output: {
+      dir: path.join(DIST, name),
+      format: "cjs",
+      minify: true,
+      entryFileNames: "[name].cjs",
+      chunkFileNames: "[name]-[hash].cjs",
+      dynamicImportInCjs: false,
+    },
+  });
+
+const library = () =>
+  build({
+    ...common,
+    input: ["src/index.ts", "src/effect.ts"],
+    external: [/^effect(\/|$)/],
+    output: { dir: path.join(DIST, "lib"), format: "esm" },
+  });
+
+const launcher = async (bundles) => {
+  const hash = createHash("sha256");
+  for (const { output } of bundles) for (const chunk of output) hash.update(chunk.code ?? "");
+  const file = path.join(DIST, "takeback.cjs");
+  await build({
+    ...common,
+    input: "src/bin/takeback.ts",
+    transform: { define: { VERSION: JSON.stringify(version), BUILD: JSON.stringify(hash.digest("hex").slice(0, 12)) } },
+    output: { file, format: "cjs", banner: "#!/usr/bin/env node" },
+  });
+  fs.chmodSync(file, 0o755);
+};
+
+const types = () =>
+  execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.types.json"], {
+    stdio: "inherit",
+  });
+
+fs.rmSync(DIST, { recursive: true, force: true });
+await launcher([await bundle("hook"), await bundle("cli")]);
+await library();
+await buildPlugins(DIST);
+if (!process.argv.includes("--quick")) types();

@@ -1,0 +1,88 @@
+// Recording for an agent that calls takeback directly: the library's chats, and `takeback run`.
+import { randomUUID } from "node:crypto";
+import * as Effect from "effect/Effect";
+import { Recorder } from "../hooks/recorder.js";
+import { BadRequest, explain, type Failure, type StoreError } from "../model/errors.js";
+import type { EventBody } from "../model/event.js";
+import type { Applier } from "../restore/applier.js";
+import { Project } from "../store/project.js";
+import { Projects } from "../store/projects.js";
+import { LIBRARY, Messages } from "./messages.js";
+import { recover } from "./recovery.js";
+
+export interface StepOptions {
+  readonly tool: string;
+  /** The files that the tool may write, absolute or relative to the project. Without them it is a shell step. */
+  readonly paths?: ReadonlyArray<string> | undefined;
+  /** What a person would recognise the step by, such as its command line. */
+  readonly detail?: string | undefined;
+}
+
+export interface PromptOptions {
+  /** Hears what is not protected, and why. */
+  readonly onWarning?: ((warning: string) => void) | undefined;
+  /** The name that the log gives the agent. Only the default has stored messages to rewind. */
+  readonly agent?: string | undefined;
+}
+
+export interface OpenTurn {
+  readonly number: number;
+  /** News for the model, when a restore has left the files and the chat disagreeing. */
+  readonly context: string | undefined;
+  /** Stores a message: any JSON. */
+  readonly append: (message: unknown) => Effect.Effect<void, StoreError>;
+  /** Runs a tool call and records what it changes. The call runs even if it cannot be recorded. */
+  readonly step: <A, E, R>(options: StepOptions, call: Effect.Effect<A, E, R>) => Effect.Effect<A, E, R>;
+  readonly end: Effect.Effect<void, StoreError>;
+}
+
+export class Chats extends Effect.Service<Chats>()("takeback/Chats", {
+  effect: Effect.gen(function* () {
+    const [project, projects, recorder, messages] = [yield* Project, yield* Projects, yield* Recorder, yield* Messages];
+    const services = yield* Effect.context<Applier>();
+
+    const prompt = Effect.fn("Chats.prompt")(function* (chat: string, text: string, options: PromptOptions = {}) {
+      const { agent = LIBRARY, onWarning = () => {} } = options;
+      if (!(yield* projects.isAtHome(project)))
+        return yield* new BadRequest({
+          problem: `${project.root} is no longer the folder that was opened`,
+          next: "Open it again",
+        });
+      const source = { chat, cwd: project.root, pid: process.pid, ref: randomUUID() };
+      const send = (body: EventBody) =>
+        Effect.tap(recorder.record(agent, { ...source, ...body }), ({ warning }) => warning && onWarning(warning));
+      const sendOrWarn = (work: Effect.Effect<unknown, Failure>) =>
+        Effect.catchAll(work, (failure) =>
+          Effect.sync(() => onWarning(`takeback: This step was not recorded. ${explain(failure)}`)),
+        );
+      // A step may remove or remake the project's folder, and that is still the project.
+      const keepFolder = Effect.unlessEffect(projects.adopt(project), projects.isAtHome(project));
+
+      const recovered = yield* Effect.provide(recover(), services);
+      if (recovered !== undefined) onWarning(`takeback: ${recovered}`);
+      const { turn: number = 0, context } = yield* send({ _tag: "Prompt", prompt: text });
+      const turn: OpenTurn = {
+        number,
+        context,
+        append: (message) => messages.append(chat, message),
+        step: ({ tool, paths, detail }, work) =>
+          Effect.acquireUseRelease(
+            Effect.tap(Effect.sync(randomUUID), (call) =>
+              sendOrWarn(send({ _tag: "BeforeTool", call, tool, paths, detail })),
+            ),
+            () => work,
+            (call) => sendOrWarn(Effect.andThen(keepFolder, send({ _tag: "AfterTool", call }))),
+          ),
+        end: Effect.asVoid(Effect.suspend(() => send({ _tag: "TurnEnd", how: "done" }))),
+      };
+      return turn;
+    });
+
+    return {
+      /** Begins a turn: the checkpoint. */
+      prompt,
+      /** A chat's stored messages, oldest first. */
+      messages: messages.of,
+    } as const;
+  }),
+}) {}

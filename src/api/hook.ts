@@ -1,0 +1,131 @@
+// One hook payload in, the agent's reply out. Whatever goes wrong, the agent carries on and the user is told once.
+import * as Cause from "effect/Cause";
+import type * as Context from "effect/Context";
+import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
+import * as Option from "effect/Option";
+import type { Agent, Answer, Decoded } from "../agents/agent.js";
+import { agents } from "../agents/registry.js";
+import { Recorder } from "../hooks/recorder.js";
+import { BadPayload, explain, type Failure } from "../model/errors.js";
+import type { AgentEvent, Reply } from "../model/event.js";
+import { MAX_PAYLOAD_MB } from "../model/limits.js";
+import { count, printable } from "../model/text.js";
+import { Config } from "../store/config.js";
+import { parseJson } from "../store/lines.js";
+import type { ProjectRef } from "../store/project.js";
+import { Projects } from "../store/projects.js";
+import { Warnings } from "../store/warnings.js";
+import { type Machine, type Recording, recordingLayer } from "./recording-layer.js";
+import { recover } from "./recovery.js";
+
+const RECOVERY_WAIT_MS = 10_000;
+
+export interface HookCall {
+  readonly agent: string;
+  /** `undefined` for a payload over the limit, which is not kept. */
+  readonly input: string | undefined;
+  readonly sentAt: number;
+}
+
+/** Runs a command that was typed into a chat, and gives its text. */
+export type RunTyped = (agent: string, typed: NonNullable<Decoded["typed"]>) => Effect.Effect<string>;
+
+const begins = ({ _tag }: AgentEvent): boolean => _tag === "Prompt" || _tag === "BeforeTool";
+
+const momentOf = (event: AgentEvent, mayCreate: boolean) => {
+  if (begins(event) && mayCreate) return "start";
+  const endsStep =
+    event._tag === "AfterTool" || event._tag === "BatchEnd" || (event._tag === "TurnEnd" && event.how !== "exited");
+  return endsStep ? "step-end" : "other";
+};
+
+const lines = (parts: ReadonlyArray<string | undefined>): string | undefined =>
+  parts.filter(Boolean).join("\n") || undefined;
+
+/** A handler keeps each project's services, so a process that serves many payloads reads the head and the index once. */
+export const makeHookHandler = Effect.fnUntraced(function* (runTyped: RunTyped) {
+  const [projects, config, warnings, scope] = [yield* Projects, yield* Config, yield* Warnings, yield* Effect.scope];
+  const opened = new Map<string, Context.Context<Recording>>();
+
+  const servicesOf = Effect.fnUntraced(function* (project: ProjectRef) {
+    const key = `${project.id}\0${project.root}`;
+    const services = opened.get(key) ?? (yield* Layer.buildWithScope(recordingLayer(project), scope));
+    opened.set(key, services);
+    return services;
+  });
+
+  const complain = (audience: string, prefix: string) => (cause: Cause.Cause<Failure>) =>
+    Effect.gen(function* () {
+      const failure = Option.getOrUndefined(Cause.failureOption(cause));
+      if (!failure) yield* warnings.log(Cause.pretty(cause));
+      const why = failure ? explain(failure) : `It hit a bug in takeback; ${warnings.logFile} has the details.`;
+      const kind =
+        failure?._tag === "DiskError" ? failure.code : failure?._tag === "BadPayload" ? why : (failure?._tag ?? "bug");
+      const text = printable(failure?._tag === "BadPayload" ? why : `${prefix} ${why}`);
+      return { warning: yield* warnings.once(audience, [{ cause: kind, text }]) } satisfies Reply as Reply;
+    });
+
+  const record = Effect.fnUntraced(function* (agent: string, event: AgentEvent, sentAt: number) {
+    const user = yield* config.load(undefined);
+    const project = yield* projects.ofChat(agent, event.chat, event.cwd, momentOf(event, user.settings.enabled));
+    // A step that began while recording was on still gets its end.
+    if (!project || (begins(event) && !(yield* config.load(project)).settings.enabled)) return [];
+    const services = yield* servicesOf(project);
+    const recovered = yield* recover(RECOVERY_WAIT_MS).pipe(
+      Effect.map((text): Reply => ({ warning: text && `takeback: ${text}` })),
+      // A restore that is still at work holds the lock, and recording is about to say so.
+      Effect.catchTag("LockTimeout", () => Effect.succeed<Reply>({})),
+      Effect.catchAllCause(complain(event.chat, "An interrupted restore could not be finished.")),
+      Effect.provide(services),
+    );
+    return [
+      recovered,
+      yield* Effect.provide(
+        Effect.flatMap(Recorder, (recorder) => recorder.record(agent, event, sentAt)),
+        services,
+      ),
+    ];
+  });
+
+  const answer = Effect.fnUntraced(function* (
+    { agent: name, input, sentAt }: HookCall,
+    agent: Agent,
+    payload: unknown,
+  ) {
+    if (input === undefined) return yield* new BadPayload({ problem: `it is over ${MAX_PAYLOAD_MB} MB` });
+    if (payload === undefined) return yield* new BadPayload({ problem: "it is not JSON" });
+    const { events, typed } = yield* agent.decode(payload);
+    const replies: Array<Reply> = [];
+    for (const event of events) {
+      const failed = complain(event.chat, "This step was not recorded, so it cannot be undone.");
+      replies.push(
+        ...(yield* Effect.catchAllCause(record(name, event, sentAt), (cause) =>
+          Effect.map(failed(cause), Array.of<Reply>),
+        )),
+      );
+    }
+    const ended = replies.find((reply) => reply.ended)?.ended;
+    return {
+      context: lines(replies.map(({ context }) => context)),
+      warning: lines(replies.map(({ warning }) => warning)),
+      announcement: ended && `Turn ${ended.turn} · ${count(ended.files, "file")} · ${agent.command} undo`,
+      result: typed && (yield* runTyped(name, typed)),
+    } satisfies Answer;
+  });
+
+  return (call: HookCall): Effect.Effect<string, never, Machine> =>
+    Effect.gen(function* () {
+      const load = agents.get(call.agent);
+      if (!load) return yield* Effect.as(warnings.log(`There is no agent called "${call.agent}"`), "");
+      const { agent } = yield* Effect.promise(load);
+      const payload = parseJson(call.input?.replace(/^\uFEFF/, ""));
+      // With no chat to go by, the user hears of a cause once a day.
+      const audience = `${call.agent} ${new Date().toDateString()}`;
+      const said = yield* Effect.catchAllCause(
+        answer(call, agent, payload),
+        complain(audience, "An event was not recorded."),
+      );
+      return agent.reply(said, payload);
+    });
+});

@@ -1,0 +1,138 @@
+// A change as a patch that `git apply` accepts. Content is carried as Latin-1, so every byte comes through.
+import { createHash } from "node:crypto";
+import { deflateSync } from "node:zlib";
+import { structuredPatch } from "diff";
+import { type Change, type ChangeKind, kindOf } from "../model/change.js";
+import { absent, type FileState, UNKNOWN_BECAUSE } from "../model/file-state.js";
+import { MAX_DIFF_BYTES } from "../model/limits.js";
+import { isBinary } from "../restore/merge.js";
+import type { Comparison } from "./timeline.js";
+
+/** Past this, finding the shortest diff takes too long, and the file is shown as replaced. */
+const MAX_EDITS = 3000;
+const BASE85 = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~";
+
+export interface FileDiff {
+  readonly path: string;
+  readonly change: ChangeKind;
+  readonly added: number;
+  readonly removed: number;
+  /** What there is to say instead of lines: binary, too large, or not stored. */
+  readonly summary?: string | undefined;
+  readonly patch: Buffer;
+}
+
+type Side = { readonly mode: string | undefined; readonly bytes: Buffer };
+
+const modeOf = (state: FileState): string | undefined =>
+  state._tag === "Symlink" ? "120000" : state._tag === "File" ? (state.mode & 0o100 ? "100755" : "100644") : undefined;
+
+const quoted = (name: string): string => {
+  const octal = (found: string) =>
+    [...Buffer.from(found)].map((byte) => `\\${byte.toString(8).padStart(3, "0")}`).join("");
+  const escaped = name.replace(/["\\\p{Cc}\p{Cf}]/gu, octal);
+  return Buffer.from(escaped === name ? name : `"${escaped}"`).toString("latin1");
+};
+
+const blobId = ({ mode, bytes }: Side): string =>
+  mode ? createHash("sha1").update(`blob ${bytes.length}\0`).update(bytes).digest("hex") : "0".repeat(40);
+
+const binaryHunk = (bytes: Buffer): Array<string> => {
+  const deflated = deflateSync(bytes);
+  const lines = [`literal ${bytes.length}`];
+  for (let at = 0; at < deflated.length; at += 52) {
+    const chunk = deflated.subarray(at, at + 52);
+    const padded = Buffer.concat([chunk], Math.ceil(chunk.length / 4) * 4);
+    let line = String.fromCharCode(chunk.length + (chunk.length <= 26 ? 64 : 70));
+    for (let word = 0; word < padded.length; word += 4)
+      for (let place = 4; place >= 0; place--)
+        line += BASE85.charAt(Math.floor(padded.readUInt32BE(word) / 85 ** place) % 85);
+    lines.push(line);
+  }
+  return [...lines, ""];
+};
+
+const wholeText = (sign: string, text: string): Array<string> =>
+  (text.match(/[^\n]*\n|[^\n]+/g) ?? []).flatMap((line) =>
+    line.endsWith("\n") ? sign + line.slice(0, -1) : [sign + line, "\\ No newline at end of file"],
+  );
+
+const textHunks = (before: string, after: string): Array<string> => {
+  const range = (start: number, length: number) => `${length === 0 ? start - 1 : start},${length}`;
+  const patch =
+    before && after
+      ? structuredPatch("", "", before, after, "", "", { context: 3, maxEditLength: MAX_EDITS })
+      : undefined;
+  if (patch)
+    return patch.hunks.flatMap((hunk) => [
+      `@@ -${range(hunk.oldStart, hunk.oldLines)} +${range(hunk.newStart, hunk.newLines)} @@`,
+      ...hunk.lines,
+    ]);
+  const [removed, added] = [wholeText("-", before), wholeText("+", after)];
+  const length = (lines: Array<string>) => lines.filter((line) => !line.startsWith("\\")).length;
+  return [`@@ -${range(1, length(removed))} +${range(1, length(added))} @@`, ...removed, ...added];
+};
+
+const section = (
+  path: string,
+  from: Side,
+  to: Side,
+  binaryData: boolean,
+): { head: Array<string>; hunks: Array<string> } => {
+  const [a, b] = [quoted(`a/${path}`), quoted(`b/${path}`)];
+  const head = [`diff --git ${a} ${b}`];
+  if (!from.mode) head.push(`new file mode ${to.mode}`);
+  else if (!to.mode) head.push(`deleted file mode ${from.mode}`);
+  else if (from.mode !== to.mode) head.push(`old mode ${from.mode}`, `new mode ${to.mode}`);
+  if (from.bytes.equals(to.bytes)) return { head, hunks: [] };
+  const [old, now] = [from.mode ? a : "/dev/null", to.mode ? b : "/dev/null"];
+  if (isBinary(from.bytes) || isBinary(to.bytes)) {
+    const body = binaryData
+      ? ["GIT binary patch", ...binaryHunk(to.bytes), ...binaryHunk(from.bytes)]
+      : [`Binary files ${old} and ${now} differ`];
+    return { head: [...head, `index ${blobId(from)}..${blobId(to)}`, ...body], hunks: [] };
+  }
+  const ended = (name: string) => (name.includes(" ") ? `${name}\t` : name);
+  return {
+    head: [...head, `--- ${ended(old)}`, `+++ ${ended(now)}`],
+    hunks: textHunks(from.bytes.toString("latin1"), to.bytes.toString("latin1")),
+  };
+};
+
+const sizeOf = (state: FileState): number => (state._tag === "File" ? state.size : 0);
+
+/** `binaryData` includes the bytes of binary files, which git needs and a person does not. */
+export const diffOf = (change: Change, read: Comparison["read"], binaryData = false): FileDiff => {
+  const { path, before, after } = change;
+  const sizes = `${sizeOf(before)} → ${sizeOf(after)} bytes`;
+  const base = { path, change: kindOf(change), added: 0, removed: 0 };
+  // Git passes over a line that is no part of a patch.
+  const summarised = (summary: string): FileDiff => ({
+    ...base,
+    summary,
+    patch: Buffer.concat([Buffer.from(`# ${quoted(path)}: `, "latin1"), Buffer.from(`${summary}\n`)]),
+  });
+
+  for (const state of [before, after])
+    if (state._tag === "Unknown") return summarised(`not shown, ${UNKNOWN_BECAUSE[state.reason]}`);
+  if (Math.max(sizeOf(before), sizeOf(after)) > MAX_DIFF_BYTES) return summarised(`too large to show, ${sizes}`);
+  const [from, to, none] = [before, after, absent].map((state) =>
+    ((bytes) => bytes && { mode: modeOf(state), bytes })(read(state)),
+  );
+  if (!from || !to || !none) return summarised(`not shown, ${UNKNOWN_BECAUSE.lost}`);
+  if (from.mode === to.mode && from.bytes.equals(to.bytes)) return summarised("permissions changed");
+
+  const swapsKind = from.mode && to.mode && (before._tag === "Symlink") !== (after._tag === "Symlink");
+  const sections = swapsKind
+    ? [section(path, from, none, binaryData), section(path, none, to, binaryData)]
+    : [section(path, from, to, binaryData)];
+  const counted = (sign: string) =>
+    sections.flatMap(({ hunks }) => hunks).filter((line) => line.startsWith(sign)).length;
+  return {
+    ...base,
+    added: counted("+"),
+    removed: counted("-"),
+    summary: isBinary(from.bytes) || isBinary(to.bytes) ? `binary, ${sizes}` : undefined,
+    patch: Buffer.from(`${sections.flatMap(({ head, hunks }) => head.concat(hunks)).join("\n")}\n`, "latin1"),
+  };
+};

@@ -1,0 +1,32 @@
+// Every service of one project.
+import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
+import { agents } from "../agents/registry.js";
+import { ChatPorts } from "../restore/chat-port.js";
+import { Committer } from "../restore/commit.js";
+import { Planner } from "../restore/planner.js";
+import type { ProjectRef } from "../store/project.js";
+import { Chats } from "./chats.js";
+import { LIBRARY, Messages } from "./messages.js";
+import { recordingLayer } from "./recording-layer.js";
+import { Restorer } from "./restorer.js";
+import { Timeline } from "./timeline.js";
+
+const chatPorts = Layer.effect(
+  ChatPorts,
+  Effect.map(
+    Messages,
+    (messages) => (agent: string) =>
+      Effect.promise(async () => (agent === LIBRARY ? messages.port : (await agents.get(agent)?.())?.agent.chat?.())),
+  ),
+);
+
+export const projectLayer = (project: ProjectRef) =>
+  Layer.mergeAll(Restorer.Default, Timeline.Default, Chats.Default).pipe(
+    Layer.provideMerge(Layer.merge(Planner.Default, Committer.Default)),
+    Layer.provideMerge(chatPorts),
+    Layer.provideMerge(Messages.Default),
+    Layer.provideMerge(recordingLayer(project)),
+  );
+
+export type ProjectServices = Layer.Layer.Success<ReturnType<typeof projectLayer>>;

@@ -1,0 +1,163 @@
+// Undo, redo, rewind and fork, as the command line, the page and the library all use them.
+import * as Effect from "effect/Effect";
+import * as Either from "effect/Either";
+import type { Disk } from "../disk/disk.js";
+import type { Host } from "../disk/host.js";
+import { Recorder } from "../hooks/recorder.js";
+import { BadRequest, ChatUnavailable, type StoreError } from "../model/errors.js";
+import { runningTurns } from "../model/head.js";
+import { andThen, findChat, findCheckpoint, isMarkName, type Point, refuse } from "../model/point.js";
+import type { Move } from "../model/record.js";
+import { printable } from "../model/text.js";
+import { cutAt, filesAhead, positionOf } from "../restore/chat-move.js";
+import { ChatPorts } from "../restore/chat-port.js";
+import { Committer } from "../restore/commit.js";
+import { decide, type Decisions } from "../restore/decide.js";
+import { joinNews, staleNews } from "../restore/news.js";
+import { type LiveMove, liveMoveOf, type Outcome, outcomeOf, type Status } from "../restore/outcome.js";
+import { type Plan, Planner } from "../restore/planner.js";
+import { type Request, select } from "../restore/select.js";
+import { Journal } from "../store/journal.js";
+import { lookUp } from "../store/lookup.js";
+import { Project } from "../store/project.js";
+import { Projects } from "../store/projects.js";
+import { recover } from "./recovery.js";
+
+export interface PlanOptions {
+  /** Take the chat's work as over, although its end has not been reported. */
+  readonly force?: boolean | undefined;
+  /** The caller is inside the chat, so the chat's own turn is over. Its subagents may not be. */
+  readonly idle?: boolean | undefined;
+  /** The caller moves the chat itself, and sends the `Moved` event. */
+  readonly live?: boolean | undefined;
+}
+
+export interface ApplyOptions extends Decisions {
+  /** A person has agreed to the plan, `confirm` and all. It never decides a divergence. */
+  readonly confirmed?: boolean | undefined;
+  /** Apply only a plan with this digest. */
+  readonly expect?: string | undefined;
+}
+
+export interface Fork {
+  readonly chat?: Outcome["chat"];
+  readonly move?: LiveMove | undefined;
+  /** The prompt that the new chat stops short of. */
+  readonly prompt: string;
+}
+
+/** What stands in the way of applying, if anything does. */
+const obstacleTo = (plan: Plan, undecided: boolean, { confirmed, expect }: ApplyOptions): Status | undefined => {
+  if (plan.running.length > 0) return "busy";
+  if (expect !== undefined && expect !== plan.digest) return "stale";
+  if (plan.nothing !== undefined) return "nothing";
+  if (undecided) return "needs-decision";
+  return !confirmed && (plan.request.kind === "rewind" || plan.confirm.length > 0) ? "needs-confirmation" : undefined;
+};
+
+/** What the plan comes to under these decisions. Nothing is written. */
+export const preview = (plan: Plan, decisions: Decisions = {}): Outcome => {
+  const outcome = outcomeOf(plan, decide(plan.paths, decisions), plan.nothing === undefined ? "preview" : "nothing");
+  const busy = "The agent is still working, so this may change.";
+  return plan.running.length > 0 ? { ...outcome, notes: [...outcome.notes, busy] } : outcome;
+};
+
+export class Restorer extends Effect.Service<Restorer>()("takeback/Restorer", {
+  effect: Effect.gen(function* () {
+    const [project, projects, journal, recorder] = [yield* Project, yield* Projects, yield* Journal, yield* Recorder];
+    const [planner, committer, portOf] = [yield* Planner, yield* Committer, yield* ChatPorts];
+    const services = yield* Effect.context<Disk | Host | Effect.Effect.Context<ReturnType<typeof recover>>>();
+
+    const selectNow = (request: Request) => lookUp(journal, (head, history) => select(head, history, request));
+
+    const plan = Effect.fn("Restorer.plan")(function* (
+      request: Request,
+      { force, idle, live = false }: PlanOptions = {},
+    ) {
+      const recovered = yield* Effect.provide(recover(), services);
+      yield* recorder.settle({});
+      let selected = yield* selectNow(request);
+      if ((force || idle) && runningTurns(selected.head, selected.found.chat).size > 0) {
+        yield* recorder.settle({ chat: selected.found.chat.id, ends: force ? "everything" : "turn" });
+        selected = yield* selectNow(request);
+      }
+      const made: Plan = yield* planner.plan(selected.head, selected.history, request, selected.found, live);
+      return recovered === undefined ? made : { ...made, notes: [recovered, ...made.notes] };
+    });
+
+    const apply = Effect.fn("Restorer.apply")(function* (made: Plan, options: ApplyOptions = {}) {
+      const actions = decide(made.paths, options);
+      const obstacle = obstacleTo(
+        made,
+        actions.some(({ undecided }) => undecided),
+        options,
+      );
+      // A mistyped path must not let the file that it meant be written.
+      const stray = Object.keys(options.decide ?? {}).find(
+        (path) => !made.paths.some((planned) => planned.path === path),
+      );
+      if (stray !== undefined && obstacle !== "stale" && obstacle !== "busy" && obstacle !== "nothing")
+        return yield* new BadRequest({
+          problem: `${printable(stray)} is not in this plan`,
+          next: "Nothing was changed",
+        });
+      return obstacle ? outcomeOf(made, actions, obstacle) : yield* committer.commit(made, actions);
+    });
+
+    const fork = Effect.fn("Restorer.fork")(function* (
+      point: Point,
+      options: { chat?: string | undefined; live?: boolean | undefined } = {},
+    ) {
+      const { live = false } = options;
+      const { head, history, found } = yield* lookUp(journal, (now, read) =>
+        andThen(findCheckpoint(now, read, point), ({ turn, step, seq }) =>
+          turn
+            ? andThen(findChat(now, read, options.chat, turn), (chat) => Either.right({ chat, turn, step, seq }))
+            : refuse("fork takes a turn, and not a mark"),
+        ),
+      );
+      const { chat, turn, step } = found;
+      const move = cutAt(project.root, history, chat, turn, step);
+      const port = live ? undefined : yield* portOf(chat.agent);
+      if (!live && !port)
+        return yield* new ChatUnavailable({ reason: "takeback has no way to fork this agent's chat" });
+      if (step && port?.cutsAtSteps === false)
+        return yield* new ChatUnavailable({ reason: "this agent's chat can be cut at a prompt, but not at a step" });
+      const cut = { ...move.cut, fork: true };
+      const made = port && (yield* Effect.provide(Effect.andThen(port.check(cut), port.prepare(cut)), services));
+      if (made) yield* projects.bind(chat.agent, made.id, project);
+
+      const { found: selection } = yield* selectNow({ kind: "rewind", point, chat: chat.id });
+      const record: Move = {
+        id: `f${head.seq}`,
+        fork: true,
+        from: positionOf(chat),
+        to: { chat: made?.id, transcript: made?.transcript, anchor: made?.anchor, tip: move.tip },
+        until: found.seq,
+        news: joinNews(step ? undefined : turn.told, staleNews(filesAhead(selection))),
+        withdraws: [],
+      };
+      yield* journal.locked()(journal.append([{ _tag: live ? "MoveOffered" : "ChatMoved", ...record }]));
+      const result: Fork = port
+        ? { chat: { id: made?.id, resume: port.resume(made) || undefined }, prompt: turn.prompt }
+        : { move: liveMoveOf({ live, move, selection }, record.id), prompt: turn.prompt };
+      return result;
+    });
+
+    return {
+      /** Records what has happened up to now and works out the plan. No project file is written. */
+      plan,
+      /** Applies that same plan, or says in `status` why nothing was changed. */
+      apply,
+      fork,
+      /** Names the present moment. */
+      mark: (name: string): Effect.Effect<void, BadRequest | StoreError> =>
+        isMarkName(name)
+          ? recorder.settle({ mark: name })
+          : new BadRequest({
+              problem: `A mark cannot be called "${printable(name)}"`,
+              next: "Use a short name that is not a number",
+            }),
+    } as const;
+  }),
+}) {}

@@ -1,0 +1,12 @@
+// The entry point of every command but `hook`.
+import * as Effect from "effect/Effect";
+import { machineLayer } from "../api/recording-layer.js";
+import { type Launch, main } from "../ui/cli/main.js";
+
+export const start = async (launch: Launch): Promise<void> => {
+  // A reader that has had enough, such as `head`, is no failure.
+  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") throw error;
+  });
+  process.exitCode = await Effect.runPromise(Effect.provide(main(launch), machineLayer(process.env)));
+};

@@ -1,0 +1,76 @@
+// What a command is given, and what it gives back.
+import * as Path from "node:path";
+import * as Effect from "effect/Effect";
+import type { SetupTarget } from "../../agents/agent.js";
+import { projectLayer, type ProjectServices } from "../../api/project-layer.js";
+import type { Machine } from "../../api/recording-layer.js";
+import { recover } from "../../api/recovery.js";
+import { type Failure, NoHistory } from "../../model/errors.js";
+import { Config } from "../../store/config.js";
+import type { ProjectRef } from "../../store/project.js";
+import { Projects } from "../../store/projects.js";
+import { Workspace } from "../../workspace/workspace.js";
+import type { Style } from "../style.js";
+import type { Parsed } from "./flags.js";
+
+export const EXIT = { done: 0, failed: 1, usage: 2, undecided: 3, skipped: 4, nothing: 5, busy: 6 } as const;
+
+export interface Invocation extends Omit<Parsed, "words"> {
+  /** The words after the command's name. */
+  readonly args: ReadonlyArray<string>;
+  readonly cwd: string;
+  /** What the user types before a command: `takeback`, or its form inside an agent. */
+  readonly command: string;
+  /** A person is at a terminal, and may be asked. */
+  readonly interactive: boolean;
+  /** Standard output is read by a person: in a terminal, or in a chat. */
+  readonly forPerson: boolean;
+  readonly style: Style;
+  /** The script that runs this takeback. */
+  readonly script: string;
+}
+
+export interface Result {
+  readonly status?: number | undefined;
+  /** `text` is added to it. */
+  readonly json: object;
+  readonly text: string;
+  /** Printed in place of `text`, exactly as it is. */
+  readonly raw?: Uint8Array | undefined;
+}
+
+export type Run = (invocation: Invocation) => Effect.Effect<Result, Failure, Machine>;
+
+/** Runs with a project's services, once its settings are known to be good and any interrupted restore is finished. */
+export const withProject = <A, E, R>(project: ProjectRef, work: Effect.Effect<A, E, R>) =>
+  Effect.gen(function* () {
+    const [problem] = (yield* (yield* Config).load(project)).problems;
+    if (problem) return yield* problem;
+    const recovered = yield* recover();
+    if (recovered !== undefined) process.stderr.write(`${recovered}\n`);
+    return yield* work;
+  }).pipe(Effect.provide(projectLayer(project)));
+
+/** A command that needs the history of the folder that it is run in. */
+export const inProject =
+  (run: (invocation: Invocation) => Effect.Effect<Result, Failure, Machine | ProjectServices>): Run =>
+  (invocation) =>
+    Effect.gen(function* () {
+      const { cwd, flags } = invocation;
+      const projects = yield* Projects;
+      // A chat stays with its project wherever its own folder has gone since.
+      const ofChat =
+        flags.inside && flags.chat ? yield* projects.ofChat(flags.inside, flags.chat, cwd, "other") : undefined;
+      const project = ofChat ?? (yield* projects.find(cwd));
+      return yield* project ? withProject(project, run(invocation)) : new NoHistory({ folder: cwd });
+    });
+
+/** A path as it was typed, as the history has it. */
+export const recordedPath = (cwd: string, typed: string): Effect.Effect<string, never, Workspace> =>
+  Effect.map(Workspace, (workspace) => workspace.locate(Path.resolve(cwd, typed)));
+
+export const setupTarget = ({ script }: Invocation, project: string | undefined): SetupTarget => ({
+  project,
+  node: process.execPath,
+  script,
+});

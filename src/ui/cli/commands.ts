@@ -1,0 +1,135 @@
+// The table of commands. Each is loaded only when it is run.
+import type { Run } from "./command.js";
+import type { FlagName } from "./flags.js";
+
+export interface Command {
+  /** Its arguments, as help shows them. */
+  readonly usage: string;
+  readonly about: string;
+  /** The fewest and the most arguments, and whether more may follow `--`. */
+  readonly takes: readonly [least: number, most: number, rest?: "rest"];
+  readonly flags: ReadonlyArray<FlagName>;
+  readonly examples?: ReadonlyArray<string>;
+  /** Left out of the overview. */
+  readonly hidden?: boolean;
+  readonly load: () => Promise<Run>;
+}
+
+const RESTORE_FLAGS: ReadonlyArray<FlagName> = ["dry-run", "yes", "on-divergence", "decide", "expect", "force"];
+
+export const COMMANDS: Readonly<Record<string, Command>> = {
+  undo: {
+    usage: "[TURN|STEP] [-- PATH…]",
+    about: "Put back the files that a turn changed",
+    takes: [0, 1, "rest"],
+    flags: RESTORE_FLAGS,
+    examples: ["undo", "undo 7.2", "undo 7 -- src/parser.ts", "undo --on-divergence merge"],
+    load: async () => (await import("./commands/restore.js")).undo,
+  },
+  redo: {
+    usage: "[RESTORE]",
+    about: "Reverse an undo or a rewind",
+    takes: [0, 1],
+    flags: RESTORE_FLAGS,
+    examples: ["redo", "redo r3"],
+    load: async () => (await import("./commands/restore.js")).redo,
+  },
+  rewind: {
+    usage: "[POINT]",
+    about: "Take files and chat back to a turn, step or mark",
+    takes: [0, 1],
+    flags: ["only", "workspace", ...RESTORE_FLAGS],
+    examples: ["rewind", "rewind 7", "rewind 7.2 --only files --yes"],
+    load: async () => (await import("./commands/restore.js")).rewind,
+  },
+  fork: {
+    usage: "TURN",
+    about: "Make a new chat with everything before a prompt",
+    takes: [1, 1],
+    flags: [],
+    load: async () => (await import("./commands/fork.js")).fork,
+  },
+  mark: {
+    usage: "NAME",
+    about: "Name the present moment",
+    takes: [1, 1],
+    flags: [],
+    examples: ["mark tests-pass"],
+    load: async () => (await import("./commands/fork.js")).mark,
+  },
+  log: {
+    usage: "",
+    about: "List turns and restores, newest first",
+    takes: [0, 0],
+    flags: ["all", "limit"],
+    load: async () => (await import("./commands/log.js")).log,
+  },
+  show: {
+    usage: "TURN",
+    about: "Show a turn's prompt, steps, files and gaps",
+    takes: [1, 1],
+    flags: [],
+    load: async () => (await import("./commands/log.js")).show,
+  },
+  diff: {
+    usage: "[TURN|STEP] [-- PATH…]",
+    about: "Show what changed, as a patch",
+    takes: [0, 1, "rest"],
+    flags: ["since", "all", "stat"],
+    examples: ["diff 7", "diff --since 3 --stat", "diff --all -- src"],
+    load: async () => (await import("./commands/diff.js")).diff,
+  },
+  run: {
+    usage: "-- COMMAND…",
+    about: "Run any command so that it can be undone",
+    takes: [0, Infinity, "rest"],
+    flags: ["label"],
+    examples: ["run -- npx prettier --write ."],
+    load: async () => (await import("./commands/run.js")).run,
+  },
+  init: {
+    usage: "[AGENT…]",
+    about: "Connect the named agents, or all that are found",
+    takes: [0, Infinity],
+    flags: ["project", "dry-run", "yes"],
+    examples: ["init", "init claude-code --project"],
+    load: async () => (await import("./commands/connect.js")).init,
+  },
+  uninstall: {
+    usage: "[AGENT…]",
+    about: "Remove what init added",
+    takes: [0, Infinity],
+    flags: ["project", "dry-run", "yes"],
+    load: async () => (await import("./commands/connect.js")).uninstall,
+  },
+  status: {
+    usage: "",
+    about: "Say what is protected here, and what is not",
+    takes: [0, 0],
+    flags: [],
+    load: async () => (await import("./commands/status.js")).status,
+  },
+  doctor: {
+    usage: "",
+    about: "Check the connections and the store",
+    takes: [0, 0],
+    flags: [],
+    load: async () => (await import("./commands/doctor.js")).doctor,
+  },
+  config: {
+    usage: "list|get|set|unset",
+    about: "Show or change settings",
+    takes: [0, 3],
+    flags: ["global"],
+    examples: ["config list", "config set capture workspace", "config set --global retentionDays 30"],
+    load: async () => (await import("./commands/config.js")).config,
+  },
+};
+
+const ALIASES: Readonly<Record<string, string>> = { checkpoints: "rewind" };
+
+export const commandNamed = (word: string): { readonly name: string; readonly command: Command } | undefined => {
+  const name = Object.hasOwn(ALIASES, word) ? (ALIASES[word] ?? word) : word;
+  const command = Object.hasOwn(COMMANDS, name) ? COMMANDS[name] : undefined;
+  return command && { name, command };
+};

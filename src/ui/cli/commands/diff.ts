@@ -1,0 +1,51 @@
+import * as Effect from "effect/Effect";
+import { diffOf, type FileDiff } from "../../../api/patch.js";
+import { Timeline } from "../../../api/timeline.js";
+import { attempt } from "../../../disk/attempt.js";
+import { BadRequest } from "../../../model/errors.js";
+import { count, printable, printableLines } from "../../../model/text.js";
+import type { Style } from "../../style.js";
+import { inProject, recordedPath } from "../command.js";
+import { table } from "../help.js";
+
+/** A patch for a person's eyes: coloured, and with nothing in it that a terminal would obey. */
+export const paintPatch = (patch: Buffer, style: Style): string => {
+  let inHunk = false;
+  const paint = (line: string): string => {
+    if (line.startsWith("diff --git ")) inHunk = false;
+    if (line.startsWith("@@")) return ((inHunk = true), style.cyan(line));
+    if (!inHunk) return style.bold(line);
+    return line.startsWith("+") ? style.green(line) : line.startsWith("-") ? style.red(line) : line;
+  };
+  return printableLines(patch.toString()).replace(/\n$/, "").split("\n").map(paint).join("\n");
+};
+
+const statText = (diffs: ReadonlyArray<FileDiff>, style: Style): string => {
+  const lines = (added: number, removed: number) => `${style.green(`+${added}`)} ${style.red(`-${removed}`)}`;
+  const total = (side: "added" | "removed") => diffs.reduce((sum, file) => sum + file[side], 0);
+  return [
+    ...table(diffs.map(({ path, summary, added, removed }) => [printable(path), summary ?? lines(added, removed)])),
+    `${count(diffs.length, "file")} changed, ${lines(total("added"), total("removed"))}`,
+  ].join("\n");
+};
+
+export const diff = inProject(({ args: [target], rest, flags, cwd, style, forPerson }) =>
+  Effect.gen(function* () {
+    const { chat, since, all } = flags;
+    if ([target, since, all].filter((given) => given !== undefined).length > 1)
+      return yield* new BadRequest({
+        problem: "diff takes one of a turn, --since and --all",
+        next: "Leave the others out",
+      });
+    const paths = yield* Effect.forEach(rest, (typed) => recordedPath(cwd, typed));
+    const { changes, read } = yield* (yield* Timeline).compare({ chat, target, since, all, paths });
+    const diffs = yield* attempt(() => changes.map((change) => diffOf(change, read, !forPerson && !flags.stat)));
+    const patch = Buffer.concat(diffs.map((file) => file.patch));
+    const json = {
+      files: diffs.map(({ patch: _, ...file }) => file),
+      patch: flags.stat ? undefined : patch.toString(),
+    };
+    if (flags.stat) return { json, text: statText(diffs, style) };
+    return { json, text: paintPatch(patch, style) || "No files changed.", raw: forPerson ? undefined : patch };
+  }),
+);

@@ -1,0 +1,59 @@
+import * as Effect from "effect/Effect";
+import type { Finding } from "../../../agents/agent.js";
+import { checkConnections, type Connection } from "../../../api/connections.js";
+import { printable } from "../../../model/text.js";
+import { Journal } from "../../../store/journal.js";
+import { Project } from "../../../store/project.js";
+import { Projects } from "../../../store/projects.js";
+import type { Style } from "../../style.js";
+import { EXIT, type Run, setupTarget } from "../command.js";
+import { ago } from "./log.js";
+
+export interface Section {
+  readonly title: string;
+  readonly findings: ReadonlyArray<Finding>;
+}
+
+/** When each agent was last heard from, in any project. A project that cannot be read is for its own check to report. */
+const lastEvents = Effect.gen(function* () {
+  const last = new Map<string, number>();
+  for (const project of yield* (yield* Projects).all) {
+    const chats = yield* Effect.flatMap(Journal, (journal) => journal.head).pipe(
+      Effect.provide(Journal.Default),
+      Effect.provideService(Project, project),
+      Effect.match({ onSuccess: (head) => head.chats, onFailure: () => [] }),
+    );
+    for (const { agent, activeAt } of chats) last.set(agent, Math.max(activeAt, last.get(agent) ?? 0));
+  }
+  return last;
+});
+
+const agentSection = ({ agent, title, installed, findings }: Connection, heard: number | undefined): Section | [] => {
+  if (findings.length === 0)
+    return installed ? { title, findings: [{ ok: true, text: "not connected", fix: `takeback init ${agent}` }] } : [];
+  const seen: Finding =
+    heard === undefined
+      ? { ok: true, text: "no event seen yet", fix: `Restart ${title}, and give it a prompt` }
+      : { ok: true, text: `last event ${ago(heard)}` };
+  return { title, findings: [...findings, seen] };
+};
+
+const sectionText = ({ title, findings }: Section, style: Style): Array<string> => [
+  style.bold(title),
+  ...findings.flatMap(({ ok, text, fix }) => [
+    `  ${ok ? (fix ? style.yellow("·") : style.green("✓")) : style.red("✗")} ${printable(text)}`,
+    ...(fix ? [style.dim(`    ${ok ? "Next" : "Fix"}: ${printable(fix)}`)] : []),
+  ]),
+];
+
+export const doctor: Run = (invocation) =>
+  Effect.gen(function* () {
+    const root = yield* (yield* Projects).rootFor(invocation.cwd);
+    const connections = yield* checkConnections([setupTarget(invocation, undefined), setupTarget(invocation, root)]);
+    const heard = yield* lastEvents;
+    const sections = connections.flatMap((connection) => agentSection(connection, heard.get(connection.agent)));
+    const ok = sections.every(({ findings }) => findings.every((finding) => finding.ok));
+    const text =
+      sections.flatMap((section) => sectionText(section, invocation.style)).join("\n") || "No agent was found.";
+    return { status: ok ? EXIT.done : EXIT.failed, json: { ok, sections }, text };
+  });

@@ -1,0 +1,107 @@
+// log and show.
+import * as Effect from "effect/Effect";
+import { Timeline } from "../../../api/timeline.js";
+import type { FileView, Log, RestoreView, TurnView } from "../../../api/views.js";
+import { BadRequest } from "../../../model/errors.js";
+import { count, labelOf, listed, printable, printableLines } from "../../../model/text.js";
+import type { Style } from "../../style.js";
+import { inProject, type Invocation, type Result } from "../command.js";
+
+/** What a person gets unless they ask for more. JSON has everything. */
+const TURNS_SHOWN = 20;
+
+export const ago = (at: string | number): string => {
+  const minutes = Math.max(0, Math.floor((Date.now() - new Date(at).getTime()) / 60_000));
+  if (minutes < 60) return minutes === 0 ? "just now" : `${minutes}m ago`;
+  return minutes < 24 * 60 ? `${Math.floor(minutes / 60)}h ago` : `${Math.floor(minutes / (24 * 60))}d ago`;
+};
+
+const filesIn = (files: ReadonlyArray<FileView>): string =>
+  files.length === 1 ? printable(files[0]?.path ?? "") : files.length > 0 ? count(files.length, "file") : "";
+
+const joined = (...parts: ReadonlyArray<string | false>): string => parts.filter(Boolean).join(" · ");
+
+const turnRow = ({ label, files, state, gaps, agent, chat }: TurnView, all: boolean, style: Style): string =>
+  joined(
+    state === "undone" ? style.dim(label) : label,
+    style.cyan(filesIn(files)),
+    state !== "done" && style.yellow(state.replace("-", " ")),
+    gaps.length > 0 && style.yellow(`${count(gaps.length, "step")} not covered`),
+    all && style.dim(printable(`${agent} ${chat.slice(0, 8)}`)),
+  );
+
+const restoreRow = ({ kind, target, files, skipped, inEffect }: RestoreView, style: Style): string =>
+  style.dim(
+    joined(
+      `${kind} ${printable(target)}`,
+      filesIn(files),
+      skipped.length > 0 && `${skipped.length} skipped`,
+      !inEffect && "reversed",
+    ),
+  );
+
+const logText = ({ turns, restores, marks, more }: Log, { flags, style, command }: Invocation): string => {
+  const rows = [
+    ...restores.map((restore) => ({ id: restore.restore, at: restore.at, text: restoreRow(restore, style) })),
+    ...turns.map((turn) => ({ id: `${turn.turn}`, at: turn.at, text: turnRow(turn, flags.all === true, style) })),
+    ...marks.map(({ mark, at }) => ({ id: "*", at, text: style.green(`mark ${printable(mark)}`) })),
+  ].sort((a, b) => Date.parse(b.at) - Date.parse(a.at));
+  if (rows.length === 0) return "No turns yet.";
+  const width = rows.reduce((widest, { id }) => Math.max(widest, id.length), 0);
+  return [
+    ...rows.map(({ id, at, text }) => `${style.bold(id.padStart(width))}  ${style.dim(ago(at).padEnd(8))}  ${text}`),
+    ...(more ? [style.dim(`Older turns: ${command} log --limit 0`)] : []),
+  ].join("\n");
+};
+
+export const logResult = Effect.fnUntraced(function* (invocation: Invocation) {
+  const { flags } = invocation;
+  if (flags.limit !== undefined && !/^\d+$/.test(flags.limit))
+    return yield* new BadRequest({ problem: "--limit takes a number of turns", next: "Use 0 for all of them" });
+  const unasked = flags.json && !flags.inside ? undefined : TURNS_SHOWN;
+  const limit = flags.limit === undefined ? unasked : Number(flags.limit) || undefined;
+  const found = yield* (yield* Timeline).log({ chat: flags.chat, all: flags.all, limit });
+  return { json: found, text: logText(found, invocation) } satisfies Result;
+});
+
+export const log = inProject(logResult);
+
+export const show = inProject(({ args: [point = ""], style }) =>
+  Effect.gen(function* () {
+    const turn = yield* (yield* Timeline).show(point);
+    const paint = { created: style.green, modified: style.cyan, deleted: style.red };
+    const section = (title: string, lines: ReadonlyArray<string>) =>
+      lines.length > 0 ? ["", style.bold(title), ...lines.map((line) => `  ${line}`.trimEnd())] : [];
+    const text = [
+      joined(
+        style.bold(`Turn ${turn.turn}`),
+        ago(turn.at),
+        turn.state !== "done" && turn.state.replace("-", " "),
+        printable(`${turn.agent} ${turn.chat}`),
+      ),
+      ...section("Prompt", printableLines(turn.prompt).split("\n")),
+      ...section(
+        "Steps",
+        turn.steps.map(({ step, tool, kind, detail, subagent, files }) =>
+          joined(
+            `${step}  ${printable(tool)}`,
+            kind === "shell" && labelOf(detail ?? ""),
+            style.cyan(
+              listed(
+                files.map(({ path }) => printable(path)),
+                3,
+              ),
+            ) || style.dim("no change"),
+            subagent !== undefined && style.dim("subagent"),
+          ),
+        ),
+      ),
+      ...section(
+        "Files",
+        turn.files.map(({ path, change }) => `${paint[change](change.padEnd(8))}  ${printable(path)}`),
+      ),
+      ...section("Gaps", turn.gaps.map(style.yellow)),
+    ].join("\n");
+    return { json: turn, text };
+  }),
+);
