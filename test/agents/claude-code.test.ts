@@ -108,6 +108,11 @@ describe("lineage at the end of a turn", () => {
     expect(await lineage(long, refIn(PARALLEL, "@p2"))).toEqual([refIn(PARALLEL, "@p2"), refIn(PARALLEL, "@p1")]);
   });
 
+  test("does not call a prompt the first when the rows before it are lost", async () => {
+    const headless = PARALLEL.subarray(PARALLEL.lastIndexOf("\n", PARALLEL.indexOf('"content":"@p2"')));
+    expect(await lineage(headless, refIn(PARALLEL, "@p2"))).toEqual([refIn(PARALLEL, "@p2"), expect.any(String)]);
+  });
+
   test("is not guessed while the prompt's row is still unwritten", async () => {
     expect(await lineage(COMPACTED, "not-there-yet")).toBeUndefined();
   });

@@ -34,7 +34,7 @@ export const scratchHome = (extraEnv: Record<string, string> = {}) => {
   const files = (): Record<string, string> =>
     Object.fromEntries(
       Fs.readdirSync(home, { recursive: true, encoding: "utf8" })
-        .filter((name) => Fs.statSync(path(name)).isFile())
+        .filter((name) => Fs.lstatSync(path(name)).isFile())
         .map((name) => [name, Fs.readFileSync(path(name), "utf8")]),
     );
 

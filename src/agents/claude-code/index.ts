@@ -49,4 +49,5 @@ export const agent: Agent = {
   decode,
   reply: (answer) => hookReply("UserPromptSubmit", answer),
   chat: async () => (await import("./chat.js")).chat,
+  setup: async () => (await import("./setup.js")).setup,
 };
