@@ -1,0 +1,91 @@
+// One event, with all that can be worked out about it before the lock is taken, and what must be looked at for it.
+import * as Path from "node:path";
+import { liveness } from "../disk/process.js";
+import { type Head, runningTurns } from "../model/head.js";
+import { MB, type Settings } from "../model/settings.js";
+import type { Objects } from "../store/objects.js";
+import { excludedBy } from "../workspace/ignore.js";
+import type { Limits, WorkspaceService } from "../workspace/workspace.js";
+import { type Agenda, agendaOf, type Occasion } from "./agenda.js";
+import { makeCapture } from "./capture.js";
+import { beginsTurn, INLINE_PROMPT } from "./turns.js";
+
+export interface Order {
+  readonly agent: string;
+  readonly event: Occasion;
+  readonly sentAt: number;
+  readonly settings: Settings;
+  /** The project is too broad to scan. */
+  readonly broad: boolean;
+}
+
+export interface Job extends Order {
+  readonly workspace: WorkspaceService;
+  readonly objects: Objects;
+  /** The real paths that its edit step names. */
+  readonly paths: ReadonlySet<string>;
+  readonly startsShell: boolean;
+  readonly rules: string;
+  readonly limits: Limits;
+  /** The object that holds a long prompt. */
+  readonly whole: string | undefined;
+  readonly capture: ReturnType<typeof makeCapture>;
+}
+
+export const isCheckpoint = ({ _tag }: Occasion): boolean =>
+  _tag === "Prompt" || _tag === "BeforeTool" || _tag === "Command";
+
+/** The chats whose agent has died at work. */
+export const deadChats = (head: Head): Set<string> =>
+  new Set(
+    head.chats
+      .filter((chat) => chat.process && runningTurns(head, chat).size > 0 && liveness(chat.process) === "dead")
+      .map(({ id }) => id),
+  );
+
+export const makeJob = (workspace: WorkspaceService, objects: Objects, head: Head, order: Order): Job => {
+  const { event, settings } = order;
+  const named = event._tag === "BeforeTool" ? event.paths?.map((path) => Path.resolve(event.cwd, path)) : undefined;
+  const paths = new Set(named?.flatMap(workspace.targetsOf));
+  // New rules start with a turn, so that an agent cannot switch off its own undo.
+  const rules = beginsTurn(head, event) ? workspace.rules() : head.rules;
+  const limits = { maxBytes: settings.maxFileMB * MB, excluded: excludedBy(rules) };
+  return {
+    ...order,
+    workspace,
+    objects,
+    paths,
+    rules,
+    limits,
+    // A tool that names a folder may touch anything in it.
+    startsShell: event._tag === "BeforeTool" && (named === undefined || [...paths].some(workspace.isFolder)),
+    whole: event._tag === "Prompt" && event.prompt.length > INLINE_PROMPT ? objects.put(event.prompt) : undefined,
+    capture: makeCapture(workspace, objects, limits),
+  };
+};
+
+export const agendaFor = (head: Head, { event, paths }: Job, dead = deadChats(head)): Agenda =>
+  agendaOf(head, event, { now: Date.now(), dead, paths });
+
+/** The watched paths to look at. */
+export const pathsToCompare = (head: Head, agenda: Agenda, { event, paths }: Job, scanning: boolean): Set<string> => {
+  // A formatter's work must be on record before a scan finds it, a command plans on it, or a person gets time to edit.
+  const everySettling = scanning || event._tag === "Command" || event._tag === "Waiting";
+  const steps = [
+    ...agenda.closing.map(({ step }) => step),
+    ...(everySettling ? head.steps.filter(({ settling }) => settling) : [...agenda.settled, ...agenda.batch]),
+  ];
+  return new Set([...steps.flatMap(({ watch }) => watch.map(({ path }) => path)), ...paths]);
+};
+
+/** Everything, some paths, or `undefined` for no scan. */
+export const extentOfScan = (head: Head, agenda: Agenda, job: Job): "everything" | ReadonlySet<string> | undefined => {
+  const { event, paths, settings } = job;
+  if (job.broad) return undefined;
+  if (settings.capture === "workspace" ? isCheckpoint(event) : settings.capture === "shell" && job.startsShell)
+    return "everything";
+  const shellIsOpen = head.steps.some(({ scanned }) => scanned);
+  if (agenda.closing.some(({ step }) => step.scanned) || (shellIsOpen && event._tag === "Command")) return "everything";
+  // The open shell step may already have changed the file, and that must be recorded first.
+  return shellIsOpen && paths.size > 0 ? paths : undefined;
+};

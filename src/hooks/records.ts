@@ -1,0 +1,89 @@
+// The journal line for one event, made under the lock: first what has changed, then what ends, then what begins.
+import * as Path from "node:path";
+import { identify } from "../disk/process.js";
+import { chatOf, type Head, preview } from "../model/head.js";
+import { isOutside } from "../model/path.js";
+import type { JournalRecord } from "../model/record.js";
+import type { MissedStep } from "../store/missed.js";
+import type { Agenda } from "./agenda.js";
+import { attribute, type Observation } from "./authors.js";
+import { splitAtFound } from "./capture.js";
+import { gapAtStart, gapsInOpenSteps, noteUnscanned, trackWorkspace } from "./coverage.js";
+import { agendaFor, deadChats, isCheckpoint, type Job, pathsToCompare } from "./job.js";
+import { acknowledge } from "./lineage.js";
+import type { Survey } from "./scanner.js";
+import { endSteps, startStep, waitForPermission } from "./steps.js";
+import { beginsTurn, enterTurn, leaveTurns } from "./turns.js";
+
+const changes = (head: Head, agenda: Agenda, job: Job, survey: Survey | undefined): Array<JournalRecord> => {
+  const { event, sentAt } = job;
+  const found = event._tag === "AfterTool" ? event.found : undefined;
+  const waiter = agenda.closing.find(({ step, how }) => how === "own" && step.waited)?.step;
+  const compared = job.capture
+    .compare(head, pathsToCompare(head, agenda, job, survey !== undefined))
+    .map((observation) =>
+      found !== undefined && waiter?.watch.some(({ path }) => path === observation.path)
+        ? splitAtFound(job.objects, waiter, found, observation)
+        : { observation },
+    );
+
+  // A path that a step watches is accounted for by that step's own looks.
+  const watched = new Set(head.steps.flatMap(({ watch }) => watch.map(({ path }) => path)));
+  const scanned = (survey?.differences ?? [])
+    .filter(({ path }) => !watched.has(path))
+    .map((seen): Observation => (head.pending ? { ...seen, unsure: true } : seen));
+  const covered = head.steps.filter(({ seq }) => survey?.covered.some((step) => step.seq === seq));
+  return [
+    ...compared.flatMap(({ outside }) => outside ?? []),
+    ...attribute([...compared.map(({ observation }) => observation), ...scanned], { head, agenda, sentAt, covered }),
+  ];
+};
+
+const beginnings = (head: Head, job: Job, survey: Survey | undefined): Array<JournalRecord> => {
+  const { event, agent, whole, workspace } = job;
+  if (event._tag === "Command") return event.mark === undefined ? [] : [{ _tag: "Mark", name: event.mark }];
+  if (event._tag === "Waiting") return waitForPermission(head, event);
+  if (event._tag === "Moved") return acknowledge(head, event);
+  if (event._tag === "SubagentStart" ? chatOf(head, event.chat)?.turn === undefined : !isCheckpoint(event)) return [];
+
+  const process = event.pid === undefined ? undefined : identify(event.pid);
+  const { turn, records } = enterTurn(head, event, { agent, process, whole, branch: workspace.branch });
+  if (job.rules !== head.rules && beginsTurn(head, event)) records.unshift({ _tag: "Rules", text: job.rules });
+  if (event._tag !== "BeforeTool") return records;
+
+  const watch = job.capture.watch(job.paths);
+  if (!job.startsShell) return [...records, ...startStep(head, event, { turn, kind: "edit", watch }, undefined)];
+  const cwd = workspace.relative(workspace.disk.resolve(Path.resolve(event.cwd)));
+  const facts = {
+    scanned: survey?.whole || undefined,
+    ranIn: isOutside(cwd) ? cwd : undefined,
+    gitHead: workspace.gitHead(),
+  };
+  const gap = gapAtStart(job.settings, job.broad, survey);
+  return [...records, ...startStep(head, event, { turn, kind: "shell", watch, ...facts }, gap)];
+};
+
+export const recordsFor = (
+  head: Head,
+  job: Job,
+  survey: Survey | undefined,
+  missed: ReadonlyArray<MissedStep>,
+): Array<JournalRecord> => {
+  const { event, settings, workspace } = job;
+  const dead = deadChats(head);
+  const agenda = agendaFor(head, job, dead);
+  const affectsTracking = isCheckpoint(event) || (head.workspaceSince !== undefined && survey?.tracking === false);
+  const endings = [
+    ...missed.flatMap(({ chat, detail }): JournalRecord | [] => {
+      const turn = chatOf(head, chat)?.turn;
+      return turn === undefined ? [] : { _tag: "Gap", turn, reason: "hook-failed", detail };
+    }),
+    ...changes(head, agenda, job, survey),
+    ...gapsInOpenSteps(head, agenda, survey),
+    ...endSteps(head, event, agenda, workspace.gitHead),
+    ...leaveTurns(head, event, dead, workspace.branch),
+    ...noteUnscanned(head, survey),
+    ...(affectsTracking ? trackWorkspace(head, settings.capture === "workspace", survey) : []),
+  ];
+  return [...endings, ...beginnings(preview(head, endings), job, survey)];
+};
