@@ -29,6 +29,8 @@ export interface Wire<Body = never> {
   readonly read: (body: Body) => ModelRequest;
   /** The reply as server-sent events. Data that is not a string is sent as JSON. */
   readonly events: (reply: ModelReply) => ReadonlyArray<{ readonly event?: string; readonly data: unknown }>;
+  /** Matches those URLs that want no stream. They get the last event's data alone. */
+  readonly unstreamed?: RegExp;
 }
 
 interface Script {
@@ -55,7 +57,13 @@ export class ScriptedModel {
       if (!body || !wire.route.test(request.url ?? "")) return void response.writeHead(404).end();
       const asked = { ...wire.read(JSON.parse(body) as never), body };
       model.requests.push(asked);
-      const reply = await model.#replyTo(asked);
+      const reply = await model
+        .#replyTo(asked)
+        .catch((error: unknown) => ({ text: `The script failed: ${String(error)}` }));
+      if (wire.unstreamed?.test(request.url ?? "")) {
+        response.writeHead(200, { "content-type": "application/json" });
+        return void response.end(JSON.stringify(wire.events(reply).at(-1)?.data));
+      }
       response.writeHead(200, { "content-type": "text/event-stream" });
       for (const { event, data } of wire.events(reply)) {
         if (event) response.write(`event: ${event}\n`);

@@ -3,9 +3,9 @@ import * as Path from "node:path";
 import { onTestFinished, vi } from "vitest";
 import type { Sandbox } from "./sandbox.js";
 
-/** Retries `check` until it stops throwing, for as long as a slow machine may need. */
+/** Retries `check` until it stops throwing. TAKEBACK_TEST_PATIENCE_MS makes a test under repair fail sooner. */
 export const eventually = <A>(check: () => A | Promise<A>): Promise<A> =>
-  vi.waitFor(check, { timeout: 90_000, interval: 100 });
+  vi.waitFor(check, { timeout: Number(process.env.TAKEBACK_TEST_PATIENCE_MS ?? 90_000), interval: 100 });
 
 let terminals = 0;
 
