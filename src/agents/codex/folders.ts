@@ -1,0 +1,6 @@
+import * as Path from "node:path";
+import type { HostService } from "../../disk/host.js";
+
+/** Where Codex keeps the user's settings and threads. */
+export const userFolder = ({ env, userHome }: HostService): string =>
+  Path.resolve(env.CODEX_HOME || Path.join(userHome, ".codex"));
