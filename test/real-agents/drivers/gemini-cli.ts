@@ -2,7 +2,8 @@ import type { Driver } from "../harness/driver.js";
 import type { Wire } from "../harness/model.js";
 
 const wire: Wire<{ contents: Array<{ role: string; parts: Array<{ text?: string }> }>; tools?: unknown[] }> = {
-  route: /:streamGenerateContent/,
+  route: /:(streamG|g)enerateContent/,
+  unstreamed: /:generateContent/,
   read: ({ contents, tools }) => ({
     said: contents.flatMap(({ role, parts }) => (role === "user" ? parts.map(({ text }) => text) : [])).join("\n"),
     hasTools: Boolean(tools?.length),
@@ -10,7 +11,9 @@ const wire: Wire<{ contents: Array<{ role: string; parts: Array<{ text?: string 
   events: (reply) => {
     const parts =
       "text" in reply ? [reply] : reply.calls.map(({ name, input }) => ({ functionCall: { name, args: input } }));
-    return [{ data: { candidates: [{ content: { role: "model", parts }, finishReason: "STOP" }] } }];
+    // /compress keeps its summary only if that is shorter than the chat is said to be.
+    const usageMetadata = { promptTokenCount: 50_000 };
+    return [{ data: { candidates: [{ content: { role: "model", parts }, finishReason: "STOP" }], usageMetadata } }];
   },
 };
 

@@ -1,0 +1,70 @@
+// Connecting Gemini CLI: hooks in its settings, and the /takeback command.
+import * as Path from "node:path";
+import * as Effect from "effect/Effect";
+import * as Schema from "effect/Schema";
+import { Host, type HostService } from "../../disk/host.js";
+import { parseSettingsFile } from "../../model/jsonc.js";
+import type { Finding, Setup, SetupEffect, SetupTarget } from "../agent.js";
+import { commandHooks } from "../setup/command-hooks.js";
+import { OWNED, readSettings } from "../setup/files.js";
+import { isInstalled } from "../setup/programs.js";
+import { SLASH_COMMAND } from "../typed.js";
+import { NEVER_WRITES } from "./events.js";
+
+const folderOf = (project: string | undefined, { env, userHome }: HostService): string =>
+  Path.resolve(project ?? (env.GEMINI_CLI_HOME || userHome), ".gemini");
+
+const settingsOf = ({ project }: SetupTarget, host: HostService): string =>
+  Path.join(folderOf(project, host), "settings.json");
+
+/** The command only hands what was typed to the prompt's hook, which answers it. */
+const COMMAND_FILE = `# ${OWNED}, and removed by takeback uninstall.
+description = "Undo the agent's changes, or rewind files and chat: undo, redo, log, rewind N, fork N, diff N"
+prompt = "${SLASH_COMMAND} {{args}}"
+`;
+
+const NAME = "takeback";
+/** Gemini CLI's own limit of a minute is too short for a large restore. */
+const hook = { name: NAME, timeout: 600_000 };
+const onWriters = { ...hook, matcher: `^(?!(${NEVER_WRITES.join("|")})$)` };
+
+const hooks = commandHooks({
+  agent: "gemini-cli",
+  file: settingsOf,
+  promptEvent: "BeforeAgent",
+  events: {
+    BeforeAgent: hook,
+    BeforeTool: onWriters,
+    Notification: hook,
+    AfterTool: onWriters,
+    AfterAgent: hook,
+    SessionEnd: hook,
+  },
+  owned: ({ project }, host) =>
+    Effect.succeed([{ path: Path.join(folderOf(project, host), "commands", "takeback.toml"), content: COMMAND_FILE }]),
+});
+
+const turnsAllOff = Schema.is(Schema.Struct({ enabled: Schema.Literal(false) }));
+const turnsSomeOff = Schema.is(Schema.Struct({ disabled: Schema.Array(Schema.Unknown) }));
+
+/** What keeps Gemini CLI from running hooks that are properly installed. */
+const obstacles = (path: string): SetupEffect<ReadonlyArray<Finding>> =>
+  Effect.gen(function* () {
+    const { hooksConfig } = yield* parseSettingsFile(path, (yield* readSettings(path)) ?? "");
+    if (turnsAllOff(hooksConfig))
+      return [{ ok: false, text: `${path} turns all hooks off`, fix: 'Remove "enabled" from its "hooksConfig"' }];
+    return turnsSomeOff(hooksConfig) && hooksConfig.disabled.includes(NAME)
+      ? [{ ok: false, text: `${path} turns takeback's hooks off`, fix: `Type /hooks enable ${NAME} in Gemini CLI` }]
+      : [];
+  });
+
+export const setup: Setup = {
+  ...hooks,
+  detect: Effect.flatMap(Host, (host) => isInstalled("gemini", folderOf(undefined, host))),
+  leftToUser: () => ["Restart Gemini CLI if it is running. It runs hooks only in folders that you have trusted."],
+  check: (target) =>
+    Effect.gen(function* () {
+      const findings = yield* hooks.check(target);
+      return findings.length > 0 ? [...findings, ...(yield* obstacles(settingsOf(target, yield* Host)))] : [];
+    }),
+};
