@@ -1,0 +1,166 @@
+import { Effect } from "effect";
+import { expect, onTestFinished, test } from "vitest";
+import * as Takeback from "../../src/effect.js";
+import { open } from "../../src/index.js";
+import { lines, world } from "../support/world.js";
+
+const opened = async (w, options = {}) => {
+  const project = await open({ root: w.root, store: w.store, ...options });
+  onTestFinished(() => project.close());
+  return project;
+};
+
+/** A chat of two turns, each with a message on either side of its step. */
+const twoTurns = async () => {
+  const w = world({ "a.txt": lines() });
+  const project = await opened(w);
+  const chat = project.chat("c1");
+  for (const [name, content] of [
+    ["one", lines({ 5: "one" })],
+    ["two", lines({ 5: "one", 15: "two" })],
+  ]) {
+    const turn = await chat.prompt(name);
+    await turn.append({ user: name });
+    await turn.step({ tool: "write", paths: ["a.txt"] }, () => w.write("a.txt", content));
+    await turn.append({ done: name });
+    await turn.end();
+  }
+  return { w, project, chat, messages: await chat.messages() };
+};
+
+const contextOf = async (chat) => {
+  const turn = await chat.prompt("next");
+  await turn.end();
+  return turn.context;
+};
+
+test("K26: files and messages go back together, survive a restart, and come forward together", async () => {
+  const { w, chat, messages } = await twoTurns();
+  w.write("a.txt", lines({ 5: "one", 15: "two", 30: "mine" }));
+  const plan = await chat.planRewind(2);
+  expect(plan.diverged).toMatchObject([{ path: "a.txt", mergeable: true }]);
+  await expect(plan.apply()).rejects.toMatchObject({ name: "TakebackError", code: "NeedsDecision" });
+  expect(await plan.apply({ onDivergence: "merge" })).toMatchObject({
+    applied: true,
+    prompt: "two",
+    chat: { id: "c1" },
+  });
+  await expect(plan.apply({ onDivergence: "merge" })).rejects.toMatchObject({ code: "StalePlan" });
+
+  const again = (await opened(w)).chat("c1");
+  expect([w.read("a.txt"), await again.messages()]).toEqual([lines({ 5: "one", 30: "mine" }), messages.slice(0, 2)]);
+  expect((await again.log()).turns.map(({ turn }) => turn)).toEqual([1]);
+  await (await again.planRedo()).apply();
+  expect([w.read("a.txt"), await chat.messages()]).toEqual([lines({ 5: "one", 15: "two", 30: "mine" }), messages]);
+  expect(await contextOf(chat)).toBeUndefined();
+});
+
+test.each([
+  [undefined, 2, lines({ 5: "one" }), undefined],
+  ["files", 4, lines({ 5: "one" }), expect.stringContaining("These files went back: a.txt")],
+  [
+    "chat",
+    2,
+    lines({ 5: "one", 15: "two" }),
+    expect.stringContaining("hold changes made after this point in the chat: a.txt"),
+  ],
+])("K26: a rewind of %s tells the model only if they disagree", async (only, kept, content, context) => {
+  const { w, chat, messages } = await twoTurns();
+  await (await chat.planRewind(2, { only })).apply();
+  expect([await chat.messages(), w.read("a.txt"), await contextOf(chat)]).toEqual([
+    messages.slice(0, kept),
+    content,
+    context,
+  ]);
+});
+
+test("a rewind past an earlier chat-only rewind takes back the files that it left", async () => {
+  const { w, chat } = await twoTurns();
+  await (await chat.planRewind(2, { only: "chat" })).apply();
+  await (await chat.planRewind(1)).apply();
+  expect([w.read("a.txt"), await chat.messages()]).toEqual([lines(), []]);
+});
+
+test("news that leaves the chat with its prompt is told again", async () => {
+  const { chat } = await twoTurns();
+  await (await chat.planUndo()).apply();
+  const told = await contextOf(chat);
+  await (await chat.planRewind(3)).apply();
+  expect(told).toContain("undid");
+  expect(await contextOf(chat)).toBe(told);
+});
+
+test("a rewind to a step keeps the messages before it", async () => {
+  const { w, chat, messages } = await twoTurns();
+  await (await chat.planRewind("2.1")).apply();
+  expect([w.read("a.txt"), await chat.messages()]).toEqual([lines({ 5: "one" }), messages.slice(0, 3)]);
+});
+
+test("a fork inherits the turns before it, and leaves the files and the original alone", async () => {
+  const { w, chat, messages } = await twoTurns();
+  const before = w.tree();
+  const fork = await chat.fork(2);
+  expect([await fork.messages(), await chat.messages(), w.tree()]).toEqual([messages.slice(0, 2), messages, before]);
+  expect((await fork.log()).turns.map(({ turn }) => turn)).toEqual([1]);
+  expect((await fork.planRewind(1)).diverged).toMatchObject([{ by: "changed by turn 2" }]);
+});
+
+test("the command line moves a library chat too", async () => {
+  const { w, chat, messages } = await twoTurns();
+  expect(w.json("rewind", 2, "--yes")).toMatchObject({ exit: 0, chat: { id: "c1" } });
+  expect(await chat.messages()).toEqual(messages.slice(0, 2));
+});
+
+test("a step gives back its call's value or error, and records what it wrote either way", async () => {
+  const w = world();
+  const chat = (await opened(w)).chat("c1");
+  const turn = await chat.prompt("work");
+  expect(await turn.step({ tool: "shell" }, () => w.sh("echo a > a.txt; printf said"))).toBe("said");
+  const error = new Error("failed");
+  await expect(turn.step({ tool: "shell" }, () => (w.write("b.txt", "b\n"), Promise.reject(error)))).rejects.toBe(
+    error,
+  );
+  await expect((await chat.planUndo()).apply()).rejects.toMatchObject({ code: "Busy" });
+  await turn.end();
+  expect(await chat.diff({ paths: ["a.txt"] })).toContain("+a\n");
+  await (await chat.planUndo()).apply();
+  expect(w.tree()).toEqual({});
+});
+
+test("a step runs even when it cannot be recorded, with a warning", async () => {
+  const w = world({ "a.txt": "a\n" });
+  const warnings = [];
+  const turn = await (await opened(w, { onWarning: (warning) => warnings.push(warning) })).chat("c1").prompt("work");
+  w.sh(`touch "${w.projectStore()}/objects"`);
+  expect(await turn.step({ tool: "write", paths: ["a.txt"] }, () => "ran")).toBe("ran");
+  expect(warnings).toEqual([expect.stringContaining("not recorded")]);
+});
+
+test("messages keep their order without being awaited", async () => {
+  const chat = (await opened(world())).chat("c1");
+  const turn = await chat.prompt("work");
+  const messages = [0, "one", null, [3], { four: true }];
+  for (const message of messages) void turn.append(message);
+  await turn.end();
+  expect(await chat.messages()).toEqual(messages);
+});
+
+test("the Effect services do the same, with tagged errors", async () => {
+  const w = world();
+  const program = Effect.gen(function* () {
+    const [chats, restorer] = [yield* Takeback.Chats, yield* Takeback.Restorer];
+    const turn = yield* chats.prompt("c1", "work");
+    yield* turn.step(
+      { tool: "write", paths: ["a.txt"] },
+      Effect.sync(() => w.write("a.txt", "a\n")),
+    );
+    yield* turn.end;
+    const outcome = yield* restorer.apply(yield* restorer.plan({ kind: "undo" }));
+    return [outcome.status, (yield* Effect.flip(restorer.plan({ kind: "rewind", point: 9 })))._tag];
+  });
+  expect(await Effect.runPromise(Effect.provide(program, Takeback.layer({ root: w.root, store: w.store })))).toEqual([
+    "applied",
+    "BadRequest",
+  ]);
+  expect(w.tree()).toEqual({});
+});

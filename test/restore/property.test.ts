@@ -1,0 +1,189 @@
+// Random histories of two chats, a person and their restores, on real files, checked against the promises.
+import fs from "node:fs";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { type Chat, World } from "../support/world.js";
+
+const FILES = ["a.txt", "b.txt", "dir/c.txt", "dir/sub/d.txt"];
+const file = fc.constantFrom(...FILES);
+const place = fc.constantFrom(...FILES, "dir", "dir/sub", "spare");
+const chat = fc.nat(1);
+const decision = fc.constantFrom("merge", "keep", "overwrite");
+
+const step = fc.oneof(
+  { weight: 5, arbitrary: fc.record({ does: fc.constantFrom("edit", "shell-edit"), path: file, line: fc.nat(11) }) },
+  { weight: 1, arbitrary: fc.record({ does: fc.constant("move"), path: place, to: place }) },
+  {
+    weight: 2,
+    arbitrary: fc.record({ does: fc.constantFrom("remove", "to-folder", "to-file", "to-link", "chmod"), path: place }),
+  },
+);
+
+const move = fc.oneof(
+  {
+    weight: 5,
+    arbitrary: fc.record({ is: fc.constant("turn"), chat, steps: fc.array(step, { minLength: 1, maxLength: 3 }) }),
+  },
+  { weight: 3, arbitrary: fc.record({ is: fc.constant("hand"), path: file, line: fc.nat(11) }) },
+  {
+    weight: 4,
+    arbitrary: fc.record({
+      is: fc.constantFrom("undo", "undo-turn", "rewind", "redo"),
+      chat,
+      pick: fc.nat(9),
+      decision,
+    }),
+  },
+);
+
+const START = Array.from({ length: 12 }, (_, n) => `line ${n}\n`).join("");
+
+class Game {
+  w = new World(Object.fromEntries(FILES.slice(0, 3).map((name) => [name, START])));
+  chats = [this.w.chat(), this.w.chat()];
+  turns: Array<{ chat: Chat; number: number; tree: object }> = [];
+  /** The last turn that had begun when each chat, or the person, last wrote or restored. */
+  lastActed = new Map<unknown, number>();
+  written = 0;
+
+  /** Whether a path is a plain file or nothing, with only real folders or nothing above it. */
+  isWritable(name) {
+    const tree = this.w.tree();
+    const parents = name.split("/").map((_, n, parts) => parts.slice(0, n).join("/"));
+    return (
+      parents.every((parent) => !tree[parent] || tree[parent].startsWith("folder")) &&
+      !/^(folder|link)/.test(tree[name] ?? "")
+    );
+  }
+
+  withLine(name, at, author) {
+    const lines = (this.w.exists(name) ? this.w.read(name) : START).split(/(?<=\n)/);
+    lines.splice(at, lines[at]?.startsWith("hand") ? 0 : 1, `${author} ${++this.written}\n`);
+    return lines.join("");
+  }
+
+  handLines() {
+    const files = Object.entries(this.w.tree()).filter(([, kind]) => /^\d/.test(kind));
+    return new Set(files.flatMap(([name]) => this.w.read(name).match(/^hand \d+$/gm) ?? []));
+  }
+
+  async step(chat: Chat, { does, path, line, to }) {
+    if (does.endsWith("edit")) {
+      if (!this.isWritable(path)) return;
+      const content = this.withLine(path, line, "agent");
+      const open = await (does === "edit" ? chat.openEdit(path) : chat.openShell());
+      this.w.write(path, content);
+      return open.close();
+    }
+    const command = {
+      move: `mv -T ${path} ${to}`,
+      remove: `rm -r ${path}`,
+      "to-folder": `rm -rf ${path} && mkdir ${path}`,
+      "to-file": `rm -rf ${path} && echo agent ${++this.written} > ${path}`,
+      "to-link": `rm -rf ${path} && ln -s nowhere-${this.written} ${path}`,
+      chmod: `test ! -L ${path} && chmod 750 ${path}`,
+    }[does];
+    return chat.shell(`${command} || true`);
+  }
+
+  async restore({ is, chat: index, pick, decision }) {
+    const { w } = this;
+    const chat = this.chats[index];
+    const own = this.turns.filter((turn) => turn.chat === chat);
+    const turn = own[pick % own.length];
+    if (!turn) return;
+    const options = { chat: chat.id, onDivergence: decision };
+    const [before, hand] = [w.tree(), this.handLines()];
+    const run = {
+      undo: () => w.undo(options),
+      "undo-turn": () => w.undo({ ...options, target: turn.number }),
+      rewind: () => w.rewind(turn.number, options),
+      redo: () => w.redo(options),
+    };
+    const outcome = await run[is]();
+    const after = w.tree();
+    if (!outcome.applied) return expect([outcome.status, after]).toEqual(["nothing", before]);
+
+    // What it reports is what it did.
+    const reported = outcome.files.filter(({ action }) => action !== "skip").map(({ path }) => path);
+    const isFile = (kind) => kind !== undefined && !kind.startsWith("folder");
+    const changed = Object.keys({ ...before, ...after }).filter(
+      (name) => before[name] !== after[name] && [before[name], after[name]].some(isFile),
+    );
+    expect(reported).toEqual(expect.arrayContaining(changed));
+    expect(outcome.text).not.toContain("changed during");
+
+    if (is === "rewind" && decision === "overwrite") {
+      const alone = [...this.lastActed].every(([who, since]) => who === chat || since < turn.number);
+      if (alone) expect(after).toEqual(turn.tree);
+    }
+    if (decision !== "overwrite") this.checkHandLines(hand, outcome, is);
+
+    // Restore then redo is the identity, and so is redo then its own redo.
+    const redone = await w.redo({ chat: chat.id, restore: outcome.restore });
+    expect([redone.status, w.tree()]).toEqual(["applied", before]);
+    await w.redo({ chat: chat.id, restore: redone.restore });
+    expect(w.tree()).toEqual(after);
+    this.lastActed.set(chat, this.turns.length);
+  }
+
+  /** Lines that an agent or an overwrite has moved or removed. Reversing their return may take them away again. */
+  disturbed = new Set<string>();
+
+  checkHandLines(before: Set<string>, outcome, is) {
+    const now = this.handLines();
+    const lost = [...before].filter((line) => !now.has(line) && !this.disturbed.has(line));
+    expect(lost, `${is}: ${outcome.text}`).toEqual([]);
+  }
+
+  async play(move) {
+    const hand = this.handLines();
+    const places = this.placesOfHandLines();
+    if (move.is === "hand") {
+      if (!this.isWritable(move.path)) return;
+      this.w.write(move.path, this.withLine(move.path, move.line, "hand"));
+      this.lastActed.set("person", this.turns.length);
+    } else if (move.is === "turn") {
+      const chat = this.chats[move.chat];
+      this.turns.push({ chat, number: this.turns.length + 1, tree: this.w.tree() });
+      await chat.turn(async () => {
+        for (const step of move.steps) await this.step(chat, step);
+      });
+      this.lastActed.set(chat, this.turns.length);
+    } else await this.restore(move);
+    const now = this.placesOfHandLines();
+    for (const line of hand)
+      if (now.get(line) !== places.get(line) && (move.is === "turn" || move.decision === "overwrite"))
+        this.disturbed.add(line);
+  }
+
+  placesOfHandLines() {
+    const files = Object.keys(this.w.tree()).filter((name) => fs.lstatSync(this.w.path(name)).isFile());
+    return new Map(
+      files.flatMap((name) => (this.w.read(name).match(/^hand \d+$/gm) ?? []).map((line) => [line, name] as const)),
+    );
+  }
+
+  async undoEverything() {
+    for (const chat of this.chats.filter((one) => this.turns.some((turn) => turn.chat === one))) {
+      let undone = 0;
+      while ((await this.w.undo({ chat: chat.id, onDivergence: "merge" })).applied)
+        expect(++undone).toBeLessThanOrEqual(this.turns.length);
+    }
+  }
+}
+
+test("the promises hold after any history", { timeout: 3600_000 }, () =>
+  fc.assert(
+    fc.asyncProperty(fc.array(move, { minLength: 4, maxLength: 14 }), async (moves) => {
+      const game = new Game();
+      try {
+        for (const next of moves) await game.play(next);
+        await game.undoEverything();
+      } finally {
+        game.w.close();
+      }
+    }),
+    { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? 60) },
+  ),
+);
