@@ -16,7 +16,12 @@ export type ChatMove =
       /** How many prompts leave the chat. */
       readonly prompts: number;
     }
-  | { readonly _tag: "Back"; readonly to: Position & { readonly chat: string } };
+  | {
+      readonly _tag: "Back";
+      readonly to: Position & { readonly chat: string };
+      /** The port is to make a new chat of that position. */
+      readonly reopens?: boolean;
+    };
 
 export const positionOf = ({ id, transcript, tip, anchor }: ChatState) => ({ chat: id, transcript, tip, anchor });
 

@@ -48,6 +48,8 @@ export interface ChatPort {
   readonly check: (cut: Cut) => ChatEffect<void>;
   /** Makes a new chat beside the old one, holding everything before the cut. `undefined` if that is nothing. */
   readonly prepare: (cut: Cut) => ChatEffect<ChatHandle | undefined>;
+  /** For redo after the agent has rewound a chat in place: makes a new chat, holding the old one up to its `anchor`. */
+  readonly reopen?: (chat: ChatHandle) => ChatEffect<ChatHandle>;
   /** The shell command that opens a chat, or starts an empty one. */
   readonly resume: (chat: ChatHandle | undefined) => string;
 }

@@ -121,10 +121,12 @@ export class Committer extends Effect.Service<Committer>()("takeback/Committer",
 
     /** The chat comes first: if it cannot be made, no file is touched. */
     const prepareChat = Effect.fnUntraced(function* ({ move, port, live, selection }: Plan) {
-      if (move?._tag !== "Cut") return move?.to;
-      const made = live || !port ? undefined : yield* Effect.provide(port.prepare(move.cut), machine);
+      if (move?._tag !== "Cut" && !move?.reopens) return move?.to;
+      const making = move._tag === "Cut" ? port?.prepare(move.cut) : port?.reopen?.({ ...move.to, id: move.to.chat });
+      const made = live || !making ? undefined : yield* Effect.provide(making, machine);
       if (made && made.id !== selection.chat.id) yield* projects.bind(selection.chat.agent, made.id, project);
-      return { chat: made?.id, transcript: made?.transcript, tip: move.tip, anchor: made?.anchor };
+      const { tip } = move._tag === "Cut" ? move : move.to;
+      return { chat: made?.id, transcript: made?.transcript, tip, anchor: made?.anchor };
     });
 
     const commit = Effect.fn("Committer.commit")(function* (plan: Plan, actions: ReadonlyArray<Action>) {

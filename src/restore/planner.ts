@@ -127,9 +127,10 @@ export class Planner extends Effect.Service<Planner>()("takeback/Planner", {
       const port = yield* portOf(selection.chat.agent);
       if (move._tag === "Back") {
         const inPlace = move.to.chat === selection.chat.id && move.to.tip !== selection.chat.tip;
-        return inPlace && !port?.followsAnchor
-          ? { note: "The chat stays as it is: it was moved inside the agent, and only a redo there moves it back." }
-          : { move, port };
+        if (!inPlace || port?.followsAnchor) return { move, port };
+        return port?.reopen
+          ? { move: { ...move, reopens: true }, port }
+          : { note: "The chat stays as it is: it was moved inside the agent, and only a redo there moves it back." };
       }
       if (!port) {
         const reason = "takeback has no way to move this agent's chat";

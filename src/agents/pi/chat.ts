@@ -2,36 +2,46 @@
 import { randomUUID } from "node:crypto";
 import * as Path from "node:path";
 import * as Effect from "effect/Effect";
+import type * as Either from "effect/Either";
 import { attempt } from "../../disk/attempt.js";
 import { Disk } from "../../disk/disk.js";
 import { ChatUnavailable } from "../../model/errors.js";
 import { shellWord } from "../../model/text.js";
-import type { ChatPort, Cut } from "../../restore/chat-port.js";
+import type { ChatHandle, ChatPort, Cut } from "../../restore/chat-port.js";
 import { fileEndingOf } from "./entries.js";
-import { branchBefore, forkedTranscript } from "./transcript.js";
+import { type Branch, branchBefore, branchLeftAt, forkedTranscript } from "./transcript.js";
 
-const readBranch = ({ chat: { transcript: file }, at }: Cut) =>
+const readBranch = ({ transcript: file }: ChatHandle, branchOf: (text: string) => Either.Either<Branch, string>) =>
   Effect.gen(function* () {
     const disk = yield* Disk;
     if (file === undefined) return yield* new ChatUnavailable({ reason: "pi kept no file of it" });
     const text = yield* attempt(() => disk.readText(file));
     if (text === undefined) return yield* new ChatUnavailable({ reason: `${file} is missing` });
-    const branch = yield* Effect.mapError(branchBefore(text, at.ref), (reason) => new ChatUnavailable({ reason }));
-    return { file, branch };
+    return { file, branch: yield* Effect.mapError(branchOf(text), (reason) => new ChatUnavailable({ reason })) };
+  });
+
+const readCut = (cut: Cut) => readBranch(cut.chat, (text) => branchBefore(text, cut.at.ref));
+
+const writeBeside = ({ file, branch }: { file: string; branch: Branch }) =>
+  Effect.gen(function* () {
+    const disk = yield* Disk;
+    const [id, now] = [randomUUID(), new Date().toISOString()];
+    const transcript = Path.join(Path.dirname(file), now.replace(/[:.]/g, "-") + fileEndingOf(id));
+    yield* attempt(() => disk.replace(transcript, forkedTranscript(branch, id, now, file)));
+    return { id, transcript };
   });
 
 export const chat: ChatPort = {
   cutsAtSteps: false,
-  check: (cut) => Effect.asVoid(readBranch(cut)),
+  check: (cut) => Effect.asVoid(readCut(cut)),
   prepare: (cut) =>
-    Effect.gen(function* () {
-      const disk = yield* Disk;
-      const { file, branch } = yield* readBranch(cut);
-      if (branch.lines.length === 0) return undefined;
-      const [id, now] = [randomUUID(), new Date().toISOString()];
-      const transcript = Path.join(Path.dirname(file), now.replace(/[:.]/g, "-") + fileEndingOf(id));
-      yield* attempt(() => disk.replace(transcript, forkedTranscript(branch, id, now, file)));
-      return { id, transcript };
-    }),
+    Effect.flatMap(readCut(cut), (read) =>
+      read.branch.lines.length > 0 ? writeBeside(read) : Effect.succeed(undefined),
+    ),
+  reopen: (old) =>
+    Effect.flatMap(
+      readBranch(old, (text) => branchLeftAt(text, old.anchor)),
+      writeBeside,
+    ),
   resume: (handle) => (handle ? `pi --session ${shellWord(handle.transcript ?? handle.id)}` : "pi"),
 };

@@ -28,21 +28,24 @@ export interface Branch {
   readonly lines: ReadonlyArray<string>;
 }
 
-/** Everything that led to the prompt, or the reason why that cannot be told. */
-export const branchBefore = (transcript: string, ref: string | undefined): Either.Either<Branch, string> => {
+/** Everything that led to the entry that `find` picks, or the reason why that cannot be told. */
+const branchAbove = (
+  transcript: string,
+  find: (entries: ReadonlyArray<Entry>) => Entry | undefined,
+): Either.Either<Branch, string> => {
   const [first, ...rest] = transcript.split("\n");
   const header = decodeHeader(first);
   if (Option.isNone(header)) return Either.left("pi's chat file is in a format that takeback does not know");
 
   // A torn line is passed over, as pi does. If the branch needed it, that shows below.
   const entries = rest.flatMap((line) => Option.toArray(decodeEntry(line)).map((entry) => ({ ...entry, line })));
-  const prompt = promptIn(entries, ref);
-  if (!prompt) return Either.left(NO_SUCH_PROMPT);
+  const end = find(entries);
+  if (!end) return Either.left(NO_SUCH_PROMPT);
 
   const unvisited = new Map(entries.map((entry) => [entry.id, entry]));
-  unvisited.delete(prompt.id);
+  unvisited.delete(end.id);
   const branch: Array<Entry & { line: string }> = [];
-  for (let id = prompt.parentId; id !== null;) {
+  for (let id = end.parentId; id !== null;) {
     const entry = unvisited.get(id);
     if (!entry) return Either.left("pi's chat file is damaged");
     unvisited.delete(id);
@@ -52,6 +55,13 @@ export const branchBefore = (transcript: string, ref: string | undefined): Eithe
   const hasPrompt = branch.some(({ message }) => message?.role === "user");
   return Either.right({ cwd: header.value.cwd, lines: hasPrompt ? branch.map(({ line }) => line).toReversed() : [] });
 };
+
+export const branchBefore = (transcript: string, ref: string | undefined): Either.Either<Branch, string> =>
+  branchAbove(transcript, (entries) => promptIn(entries, ref));
+
+/** The branch that a rewind inside pi left. The extension ended it with an entry of its own, which holds nothing. */
+export const branchLeftAt = (transcript: string, entry: string | undefined): Either.Either<Branch, string> =>
+  branchAbove(transcript, (entries) => entries.find(({ id }) => id === entry));
 
 export const forkedTranscript = (
   { cwd, lines }: Branch,
