@@ -2,8 +2,9 @@
 import { jsx } from "@opentui/solid/jsx-runtime";
 import { createEffect, createMemo, createSignal, untrack } from "solid-js";
 import { connect } from "../../plugin-kit/client/connect.js";
-import { refreshOffer, runInChat } from "../../plugin-kit/client/flow.js";
+import { runInChat } from "../../plugin-kit/client/flow.js";
 import type { Revertible } from "../../plugin-kit/client/live-chat.js";
+import { refreshOffer, withdrawOffer } from "../../plugin-kit/client/offer.js";
 import { slashCommand } from "../../typed.js";
 import { show } from "./dialogs.js";
 import { type Display, isBusy, liveChat } from "./live-chat.js";
@@ -104,17 +105,18 @@ const start = async (tui: Tui): Promise<void> => {
   tui.keymap.intercept("key", catchTyped, { priority: 1 });
 
   const drawSlot = (_context: unknown, slot: InputBoxSlot): Element => {
+    const withdraw = (): void => withdrawOffer(liveChat(tui, display, slot.session_id));
     const idleChat = createMemo(() => (isBusy(tui, slot.session_id) ? undefined : slot.session_id));
     const hiddenFrom = createMemo(() => tui.state.session.get(slot.session_id)?.revert?.messageID);
     createEffect(() => {
       // The effect runs again when the agent starts or stops, and after OpenCode's own /undo or /redo.
       const chat = idleChat();
       hiddenFrom();
-      if (chat === undefined) return untrack(() => display.offer(slot.session_id, undefined));
+      if (chat === undefined) return untrack(withdraw);
       untrack(() => {
         const input = drafts.get(chat);
         if (input !== undefined && box && drafts.delete(chat)) box.set({ input, parts: [] });
-        refreshOffer(takeback, liveChat(tui, display, chat)).catch(() => display.offer(chat, undefined));
+        refreshOffer(takeback, liveChat(tui, display, chat)).catch(withdraw);
       });
     });
     const turn = () => offers()[slot.session_id];
@@ -122,7 +124,7 @@ const start = async (tui: Tui): Promise<void> => {
       const shown = turn();
       if (!shown) return;
       // The line goes at once, so that a double click takes back one turn.
-      display.offer(slot.session_id, undefined);
+      withdraw();
       run(["undo", String(shown.turn)]);
     };
     return jsx("box", {

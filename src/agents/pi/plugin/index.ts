@@ -1,7 +1,8 @@
 // The takeback extension for pi: capture, /undo, /redo, /rewind and /takeback, and the "Revert last turn" line.
 import { connect } from "../../plugin-kit/client/connect.js";
-import { refreshOffer, runInChat } from "../../plugin-kit/client/flow.js";
+import { runInChat } from "../../plugin-kit/client/flow.js";
 import type { Takeback } from "../../plugin-kit/client/live-chat.js";
+import { refreshOffer, withdrawOffer } from "../../plugin-kit/client/offer.js";
 import { SLASH_COMMAND, slashCommand } from "../../typed.js";
 import type { Pi } from "./api.js";
 import { capture, listen } from "./capture.js";
@@ -44,7 +45,7 @@ const addRevertLine = (pi: Pi, takeback: Takeback): void => {
       // pi is not kept waiting for a line. Drawing it fails only if the chat was closed meanwhile.
       refreshOffer(takeback, seenChat(context)).catch(() => takeback.stream.close());
     });
-  listen(pi, "before_agent_start", (_event, context) => seenChat(context).offer?.(undefined));
+  listen(pi, "before_agent_start", (_event, context) => withdrawOffer(seenChat(context)));
   pi.registerShortcut(REVERT_KEY, {
     description: "Revert last turn",
     handler: () => pi.sendUserMessage(revertCommand(), { expandPromptTemplates: true }),

@@ -26,6 +26,8 @@ export interface Result {
   readonly error?: string;
   readonly status?: "applied" | "preview" | "needs-confirmation" | "needs-decision" | "stale" | "busy" | "nothing";
   readonly plan?: string;
+  /** With a question: the plan in words, without what to type next. */
+  readonly preview?: string;
   readonly files?: ReadonlyArray<PlannedFile>;
   readonly move?: Move;
   /** Without `--live`: the chat to go on in. */

@@ -23,8 +23,8 @@ type Asked = Promise<ReadonlyArray<string> | undefined>;
 
 const CANCEL = { label: "Cancel", value: undefined };
 
-export const confirm = (ask: Ask, { text }: Result): Asked =>
-  ask({ title: "Go ahead?", body: text, choices: [{ label: "Apply", value: [] }, CANCEL] });
+export const confirm = (ask: Ask, { preview }: Result): Asked =>
+  ask({ title: "Go ahead?", body: preview, choices: [{ label: "Apply", value: [] }, CANCEL] });
 
 /** The harmless choice comes first. */
 const decisionsFor = (files: ReadonlyArray<PlannedFile>): ReadonlyArray<Choice<string>> => [
@@ -46,11 +46,11 @@ const decideEach = async (ask: Ask, files: ReadonlyArray<PlannedFile>): Asked =>
   return flags;
 };
 
-export const decide = async (ask: Ask, { text, files = [] }: Result): Asked => {
+export const decide = async (ask: Ask, { preview, files = [] }: Result): Asked => {
   const diverged = files.filter((file) => file.diverged);
   const decision = await ask({
     title: `${count(diverged.length, "file")} diverged`,
-    body: text,
+    body: preview,
     choices: [
       ...decisionsFor(diverged),
       ...(diverged.length > 1 ? [{ label: "Decide file by file", value: "each" }] : []),

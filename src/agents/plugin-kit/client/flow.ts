@@ -1,9 +1,9 @@
 // A takeback command from inside a chat: ask what the command line would ask, apply, then move the running chat.
-import { count, printable } from "../../../model/text.js";
 import type { PluginEvent } from "../protocol.js";
-import { type Args, BUSY, completed, isHeldUp, RECENT, settle } from "./asking.js";
+import { type Args, BUSY, completed, isHeldUp, settle } from "./asking.js";
 import { messageOf, type Move, type Result, withFlags } from "./command.js";
 import type { LiveChat, MoveKind, SeenChat, Takeback } from "./live-chat.js";
+import { refreshOffer } from "./offer.js";
 
 const MOVERS = ["redo", "rewind", "fork"];
 
@@ -17,10 +17,11 @@ const report = (chat: LiveChat, { text, error }: Result): LiveChat => {
   return chat;
 };
 
-const obstacleTo = async (chat: LiveChat, move: Move, kind: MoveKind): Promise<string | undefined> => {
-  if (move.cut?.call !== undefined) return "it can be cut only before a prompt, not before a step";
-  if (chat.isBusy()) return "the agent is still working";
-  return chat.prepare(move, kind).then(() => undefined, messageOf);
+/** The way to perform a move. Throws the reason if there is none. */
+const wayTo = async (chat: LiveChat, move: Move, kind: MoveKind) => {
+  if (move.cut?.call !== undefined) throw new Error("it can be cut only before a prompt, not before a step");
+  if (chat.isBusy()) throw new Error("the agent is still working");
+  return chat.prepare(move, kind);
 };
 
 const change = async (takeback: Takeback, chat: LiveChat, typed: Args): Promise<LiveChat> => {
@@ -31,8 +32,9 @@ const change = async (takeback: Takeback, chat: LiveChat, typed: Args): Promise<
   if (isHeldUp(chat, args)) return report(chat, BUSY);
 
   // If the chat cannot follow, no file is touched.
-  const preview = MOVERS.includes(command) ? await takeback.run(chat, withFlags(args, "--dry-run")) : undefined;
-  const obstacle = preview?.move && (await obstacleTo(chat, preview.move, kind));
+  const movesBoth = command === "rewind" || command === "redo";
+  const preview = movesBoth ? await takeback.run(chat, withFlags(args, "--dry-run")) : undefined;
+  const obstacle = preview?.move && (await wayTo(chat, preview.move, kind).then(() => undefined, messageOf));
   if (obstacle) {
     const next = command === "rewind" ? "; rewind with --only files to restore the files alone" : "";
     const text = `The chat cannot be moved: ${obstacle}. Nothing was changed${next}.`;
@@ -44,7 +46,7 @@ const change = async (takeback: Takeback, chat: LiveChat, typed: Args): Promise<
   const { move, status = "applied" } = result;
   if (!move || status !== "applied") return report(chat, result);
   try {
-    const perform = await chat.prepare(move, kind);
+    const perform = await wayTo(chat, move, kind);
     const { chat: now, left } = await perform();
     const to = now.id === chat.id ? undefined : now.id;
     await tell(takeback, now, { event: "moved", move: move.id, to, left }, move.chat);
@@ -63,22 +65,6 @@ const dispatch = async (takeback: Takeback, chat: LiveChat, typed: Args): Promis
   return command === "undo" || MOVERS.includes(command)
     ? change(takeback, chat, args)
     : report(chat, await takeback.run(chat, args));
-};
-
-/** Points the "Revert last turn" line at the latest turn that changed files and has not been undone. */
-export const refreshOffer = async (takeback: Takeback, chat: SeenChat): Promise<void> => {
-  if (!chat.offer) return;
-  const refs = await chat.refs();
-  if (refs.length === 0) return chat.offer(undefined);
-  await tell(takeback, chat, { event: "lineage", refs });
-  const { turns = [] } = await takeback.run(chat, RECENT);
-  const last = turns.find(({ files, state }) => files.length > 0 && !state.endsWith("undone"));
-  chat.offer(
-    last && {
-      turn: last.turn,
-      summary: `${last.turn} "${printable(last.label)}" · ${count(last.files.length, "file")}`,
-    },
-  );
 };
 
 /** Runs a command as typed, with a picker for what it leaves open. Never throws. */

@@ -7,7 +7,7 @@ import { type Decision, DECISIONS, type Decisions } from "../../../restore/decid
 import { isPartial, type Outcome, type Status } from "../../../restore/outcome.js";
 import type { Plan } from "../../../restore/planner.js";
 import type { Request } from "../../../restore/select.js";
-import { describe } from "../../outcome-text.js";
+import { describe, describePlan } from "../../outcome-text.js";
 import { EXIT, inProject, type Invocation, recordedPath, type Result } from "../command.js";
 import { oneOf } from "../flags.js";
 import { progress } from "../progress.js";
@@ -66,7 +66,7 @@ const resultOf = (invocation: Invocation, outcome: Outcome): Result => {
         : outcome.applied && isPartial(outcome)
           ? EXIT.skipped
           : EXIT_OF[outcome.status],
-    json: outcome,
+    json: outcome.status.startsWith("needs-") ? { ...outcome, preview: describePlan(outcome) } : outcome,
     text: describe(outcome, {
       command,
       style,

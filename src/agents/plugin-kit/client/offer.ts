@@ -1,0 +1,31 @@
+// Keeps the "Revert last turn" line on the latest turn that changed files and has not been undone.
+import { count, printable } from "../../../model/text.js";
+import { RECENT } from "./asking.js";
+import type { SeenChat, Takeback } from "./live-chat.js";
+
+/** Counts changes to the line, so that an answer that comes late cannot bring back a turn that is no longer the last. */
+let changes = 0;
+
+export const withdrawOffer = (chat: SeenChat): void => {
+  changes++;
+  chat.offer?.(undefined);
+};
+
+export const refreshOffer = async ({ stream, run }: Takeback, chat: SeenChat): Promise<void> => {
+  if (!chat.offer) return;
+  const change = ++changes;
+  const refs = await chat.refs();
+  if (change !== changes) return;
+  if (refs.length === 0) return chat.offer(undefined);
+  const { warning } = await stream.send({ chat: chat.id, cwd: chat.cwd }, { event: "lineage", refs });
+  if (warning) chat.show(warning, "warning");
+  const { turns = [] } = await run(chat, RECENT);
+  if (change !== changes) return;
+  const last = turns.find(({ files, state }) => files.length > 0 && !state.endsWith("undone"));
+  chat.offer(
+    last && {
+      turn: last.turn,
+      summary: `${last.turn} "${printable(last.label)}" · ${count(last.files.length, "file")}`,
+    },
+  );
+};

@@ -1,0 +1,106 @@
+// The plugins' dialog flow against the real command, with a scripted user and a chat that lives in memory.
+import { expect, onTestFinished, test, vi } from "vitest";
+import { connect } from "../../src/agents/plugin-kit/client/connect.js";
+import type { Question } from "../../src/agents/plugin-kit/client/dialogs.js";
+import { runInChat } from "../../src/agents/plugin-kit/client/flow.js";
+import type { LiveChat } from "../../src/agents/plugin-kit/client/live-chat.js";
+import { BIN, lines, world } from "../support/world.js";
+import { dialects } from "./dialects.js";
+
+const FILES = ["a.txt", "b=c.txt"];
+
+/** A chat whose one turn changed line 2 of both files. */
+const start = async () => {
+  const w = world(Object.fromEntries(FILES.map((name) => [name, lines()])));
+  const { prompt, before, after, end, shell } = dialects.pi!;
+  const at = { chat: "chat", cwd: w.root, turn: 1 };
+  for (const payload of [prompt(at, "work"), before(at, "1", shell("work"))]) await w.hook("pi", payload);
+  for (const name of FILES) w.write(name, lines({ 2: "agent" }));
+  for (const payload of [after(at, "1", shell("work")), end(at)]) await w.hook("pi", payload);
+
+  for (const name of ["HOME", "TAKEBACK_HOME"]) vi.stubEnv(name, w.env[name]);
+  vi.stubGlobal("installedTakeback", { node: process.execPath, script: BIN });
+  const takeback = connect("pi");
+  onTestFinished(async () => {
+    await takeback.stream.close();
+    vi.unstubAllEnvs().unstubAllGlobals();
+  });
+
+  const asked: Array<Question<unknown>> = [];
+  const shown: string[] = [];
+  /** Each answer is the label to choose, or a function that gives it. Anything else backs out. */
+  const type = (command: string, answers: Array<string | (() => string)> = [], own: Partial<LiveChat> = {}) => {
+    const chat: LiveChat = {
+      id: at.chat,
+      cwd: w.root,
+      refs: async () => ["chat-1"],
+      show: (text) => shown.push(text),
+      offer: undefined,
+      isBusy: () => false,
+      prepare: async () => async () => ({ chat }),
+      ask: async (question) => {
+        asked.push(question);
+        const answer = answers.shift();
+        const label = typeof answer === "function" ? answer() : answer;
+        return question.choices.find((choice) => choice.label === label)?.value;
+      },
+      ...own,
+    };
+    return runInChat(takeback, chat, command.split(" "));
+  };
+  const editByHand = () => FILES.forEach((name) => w.write(name, lines({ 2: "agent", 30: "mine" })));
+  return { w, type, asked, shown, editByHand, files: () => FILES.map(w.read) };
+};
+
+const UNTOUCHED = FILES.map(() => lines({ 2: "agent" }));
+
+test("the dialog shows the command line's plan, with the harmless choice first, and backing out changes nothing", async () => {
+  const { w, type, asked, editByHand, files } = await start();
+  editByHand();
+  const before = files();
+  await type("undo");
+  expect(asked[0]?.body).toBe(w.json("undo", "--dry-run").text);
+  expect(asked[0]?.choices[0]?.label).toBe("Keep");
+  expect(files()).toEqual(before);
+});
+
+test("files can be decided one by one", async () => {
+  const { type, shown, editByHand, files } = await start();
+  editByHand();
+  await type("undo", ["Decide file by file", "Merge", "Overwrite"]);
+  expect(files()).toEqual([lines({ 30: "mine" }), lines()]);
+  expect(shown).toEqual([expect.stringContaining("/takeback redo")]);
+});
+
+test("a file saved while the dialog is open is asked about, not overwritten", async () => {
+  const { type, asked, editByHand, files } = await start();
+  await type("rewind 1", [() => (editByHand(), "Apply"), "Merge"]);
+  expect(asked.map(({ title }) => title)).toEqual(["Go ahead?", "2 files diverged"]);
+  expect(files()).toEqual(FILES.map(() => lines({ 30: "mine" })));
+});
+
+test("an agent that starts working while the dialog is open is not disturbed", async () => {
+  const { type, shown, files } = await start();
+  let busy = false;
+  await type("rewind 1", [() => ((busy = true), "Apply")], { isBusy: () => busy });
+  expect([files(), shown]).toEqual([UNTOUCHED, [expect.stringContaining("still working")]]);
+});
+
+test.each([
+  ["rewind 1 --yes", "it is gone"],
+  ["rewind 1.1 --yes", "only before a prompt"],
+  ["fork 1.1", "only before a prompt"],
+])("if the chat cannot follow %s, no file changes", async (command, reason) => {
+  const { type, shown, files } = await start();
+  await type(command, [], { prepare: () => Promise.reject(new Error("it is gone")) });
+  expect([files(), shown]).toEqual([UNTOUCHED, [expect.stringContaining(reason)]]);
+});
+
+test("a move that fails after the files went back is not reported as done, and the model is told", async () => {
+  const { w, type, shown, files } = await start();
+  await type("rewind 1 --yes", [], { prepare: async () => () => Promise.reject(new Error("it was cancelled")) });
+  expect(files()).toEqual([lines(), lines()]);
+  expect(shown).toEqual([expect.stringContaining("The chat did not move: it was cancelled")]);
+  const next = dialects.pi!.prompt({ chat: "chat", cwd: w.root, turn: 2 }, "go on");
+  expect(await w.hook("pi", next)).toContain("a.txt");
+});
