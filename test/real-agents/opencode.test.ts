@@ -1,0 +1,88 @@
+import { setTimeout } from "node:timers/promises";
+import { expect, test } from "vitest";
+import { opencode } from "./drivers/opencode.js";
+import { connect } from "./harness/driver.js";
+import { type Interface, openChat, pluginScenarios } from "./harness/plugin-scenarios.js";
+import { sharedScenarios } from "./harness/scenarios.js";
+
+const ui: Interface = {
+  program: "opencode",
+  ready: "Ask anything",
+  prefix: "/takeback ",
+  clear: ["C-u"],
+  interrupt: async (terminal) => {
+    await terminal.press("Escape");
+    await terminal.waitFor("again to interrupt");
+    await terminal.press("Escape");
+  },
+  pressRevert: (terminal) => terminal.click("Revert last turn"),
+};
+
+sharedScenarios(opencode);
+pluginScenarios(opencode, ui);
+
+test("a patch and a subagent's work belong to the one turn", async () => {
+  const { sandbox, model, shell } = await connect(opencode);
+  sandbox.write("old.txt", "old\n");
+  const patchText = "*** Begin Patch\n*** Update File: old.txt\n*** Move to: new.txt\n@@\n-old\n+new\n*** End Patch";
+  const task = { description: "Part", prompt: "Do your part", subagent_type: "general" };
+  model.script("Delegate", { name: "apply_patch", input: { patchText } }, { name: "task", input: task });
+  model.script("Do your part", shell("echo part > part.txt"));
+  await sandbox.succeed("opencode", "run", "--model", "scripted/gpt-5", "Delegate");
+  const files = () => ["old.txt", "new.txt", "part.txt"].map((name) => sandbox.read(name));
+  expect(files()).toEqual([undefined, "new\n", "part\n"]);
+
+  expect((await sandbox.takeback("log", "--all")).turns).toHaveLength(1);
+  await sandbox.takeback("undo", "--yes");
+  expect(files()).toEqual(["old\n", undefined, undefined]);
+});
+
+test("after OpenCode's own /undo nothing is reversed twice, and a rewind reaches behind a compaction", async () => {
+  const connected = await connect(opencode);
+  // OpenCode's /undo restores files only in a repository.
+  const commit = "git init && git -c user.name=t -c user.email=t@example.com commit --allow-empty -m start";
+  await connected.sandbox.succeed("sh", "-c", commit);
+  const { sandbox, model, terminal, say, choose, write } = await openChat(connected, ui);
+  await say("Write one", write("a.txt", "one\n"));
+  await say("Write two", write("a.txt", "two\n"));
+  await terminal.submit("/compact");
+  await terminal.waitFor(/Compaction · /);
+  await say("Write three", write("a.txt", "three\n"));
+  expect(model.remembered).not.toContain("Write one");
+
+  await terminal.waitFor("Revert last turn · 3");
+  await terminal.submit("/undo");
+  await terminal.waitFor("Revert last turn · 2");
+  expect(sandbox.read("a.txt")).toBe("two\n");
+  await sandbox.run("takeback", "undo", "3");
+  expect(sandbox.read("a.txt")).toBe("two\n");
+
+  await terminal.press(...ui.clear);
+  await terminal.submit("/takeback");
+  await choose("pick a prompt to go back to", 0);
+  await choose("Go back to before which prompt?", 0);
+  await choose("Rewind files and chat", 0);
+  await choose("Go ahead?", 0);
+  await terminal.waitFor("Revert last turn · 1");
+  expect(sandbox.read("a.txt")).toBe("one\n");
+  await terminal.press(...ui.clear);
+  await say("Look around");
+  expect(model.remembered).toEqual(["Write one"]);
+});
+
+test("a file saved by hand while a command waits for permission is not the agent's", async () => {
+  const connected = await connect(opencode);
+  connected.sandbox.write("opencode.json", { permission: { bash: "ask" } });
+  const { sandbox, model, terminal, shell, turnHasEnded } = await openChat(connected, ui);
+  model.script("Make a file", shell("echo made > made.txt"));
+  await terminal.submit("Make a file");
+  await terminal.waitFor("Permission required");
+  sandbox.write("mine.txt", "mine\n");
+  // A change in the last second before the answer could be either's.
+  await setTimeout(3000);
+  await terminal.press("Enter");
+  await turnHasEnded("Make a file");
+
+  await sandbox.takeback("undo", "--yes");
+  expect([sandbox.read("made.txt"), sandbox.read("mine.txt")]).toEqual([undefined, "mine\n"]);
+});
