@@ -10,6 +10,14 @@ export interface Place {
 /** A tool's name and input. */
 export type Call = readonly [tool: string, input: object];
 
+interface Reply {
+  readonly hookSpecificOutput?: { readonly additionalContext?: string };
+  readonly systemMessage?: string;
+  readonly context?: string;
+  readonly warning?: string;
+  readonly announcement?: string;
+}
+
 export interface Dialect {
   readonly prompt: (at: Place, text: string) => object;
   readonly before: (at: Place, id: string, call: Call) => object;
@@ -21,7 +29,7 @@ export interface Dialect {
   readonly read?: (path: string) => Call;
   readonly unknownEvent?: (at: Place) => object;
   /** What a reply says, and to whom. */
-  readonly hear: (reply: Record<string, any>) => { readonly model?: string; readonly user?: string };
+  readonly hear: (reply: Reply) => { readonly model?: string; readonly user?: string };
   /** Whether a turn's end is announced. */
   readonly announces: boolean;
 }
