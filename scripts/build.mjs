@@ -6,12 +6,14 @@ import fs from "node:fs";
 import path from "node:path";
 import { build } from "rolldown";
 import { buildPlugins } from "./build-plugins.mjs";
+import { noteLicenses, writeLicenses } from "./licenses.mjs";
 
 const DIST = "dist";
 const { version } = JSON.parse(fs.readFileSync("package.json", "utf8"));
 
 const common = {
   platform: "node",
+  plugins: [noteLicenses],
   // The default entry of jsonc-parser loads its parts in a way that no bundler can follow.
   resolve: { alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" } },
 };
@@ -60,4 +62,5 @@ fs.rmSync(DIST, { recursive: true, force: true });
 await launcher([await bundle("hook"), await bundle("cli")]);
 await library();
 await buildPlugins(DIST);
+writeLicenses(DIST);
 if (!process.argv.includes("--quick")) types();

@@ -1,0 +1,71 @@
+// The package as people get it: installed outside the checkout, from a tarball and from a git URL.
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+import { pathToFileURL } from "node:url";
+import { expect, test } from "vitest";
+import { world } from "../support/world.js";
+
+const CHECKOUT = path.resolve(import.meta.dirname, "../..");
+const SLOW = { timeout: 600_000 };
+
+// What `npm run` passes down would point the inner npm at this checkout.
+const env = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !/^npm_(?!config_(registry|cache|userconfig)$)/.test(name)),
+);
+const npm = (cwd, ...args) =>
+  execFileSync("npm", [...args, "--no-audit", "--no-fund"], { cwd, env, encoding: "utf8", stdio: "pipe" });
+
+const PROGRAM = `
+import { writeFileSync } from "node:fs";
+import { open, type Plan } from "takeback";
+import { layer } from "takeback/effect";
+
+const project = await open({ root: "work" });
+const chat = project.chat("c1");
+const turn = await chat.prompt("write");
+await turn.step({ tool: "write", paths: ["a.txt"] }, () => writeFileSync("work/a.txt", "a"));
+await turn.end();
+const plan: Plan = await chat.planRewind(turn.number);
+// @ts-expect-error: the types are real, and not any
+const wrong: number = plan.text;
+console.log(typeof layer, typeof wrong, (await plan.apply()).files[0]?.action);
+await project.close();
+`;
+
+const commandWorks = (w, takeback) => {
+  w.write("a.txt", "a\n");
+  w.sh(`"${takeback}" run -- rm a.txt`);
+  expect(w.sh(`"${takeback}" undo`)).toContain("restored 1 file");
+  expect(
+    w.sh(`"${takeback}" init claude-code codex gemini-cli opencode pi --dry-run`).match(/Would connect/g),
+  ).toHaveLength(5);
+};
+
+const libraryWorks = (w) => {
+  w.write("main.mts", PROGRAM);
+  fs.mkdirSync(w.path("work"));
+  const types = `--typeRoots "${CHECKOUT}/node_modules/@types" --types node`;
+  w.sh(
+    `"${CHECKOUT}/node_modules/.bin/tsc" main.mts --strict --skipLibCheck --module nodenext --target es2023 ${types}`,
+  );
+  expect(w.sh("node main.mjs")).toBe("function string delete\n");
+};
+
+test("from npm pack, globally and as a dependency", SLOW, () => {
+  const w = world({ "package.json": "{}" });
+  const [{ filename }] = JSON.parse(npm(CHECKOUT, "pack", "--json", "--ignore-scripts", "--pack-destination", w.base));
+  const tarball = path.join(w.base, filename);
+  npm(w.base, "install", "--global", "--prefix", path.join(w.base, "with space"), tarball);
+  commandWorks(w, path.join(w.base, "with space/bin/takeback"));
+  npm(w.root, "install", tarball);
+  libraryWorks(w);
+  expect(w.read("node_modules/takeback/dist/THIRD-PARTY-LICENSES.txt")).toContain("node-diff3");
+});
+
+test("from a git URL", SLOW, () => {
+  const w = world({ "package.json": "{}" });
+  npm(w.root, "install", `git+${pathToFileURL(CHECKOUT).href}#${w.sh(`git -C "${CHECKOUT}" rev-parse HEAD`).trim()}`);
+  commandWorks(w, w.path("node_modules/.bin/takeback"));
+  libraryWorks(w);
+});
