@@ -16,6 +16,8 @@ export interface Observation extends Change {
   /** When the file system says that it happened, at the latest. */
   readonly at: number | undefined;
   readonly unsure?: boolean;
+  /** The step whose tool reported finding `before`, so that its wait for permission hides no hand edit. */
+  readonly vouchedBy?: OpenStep;
 }
 
 export interface Situation {
@@ -77,9 +79,10 @@ export const attribute = (
   for (const step of head.steps)
     for (const { path } of step.watch) watchers.set(path, [...(watchers.get(path) ?? []), step]);
 
-  const authorOf = ({ path, at }: Observation): Verdict => {
+  const authorOf = ({ path, at, vouchedBy }: Observation): Verdict => {
     const watching = watchers.get(path) ?? [];
     const open = watching.filter(isOpen);
+    if (vouchedBy && open.every(({ turn }) => turn === vouchedBy.turn)) return { step: vouchedBy, unsure: false };
     const ending = open.some((step) => agenda.closing.some((found) => found.step === step && found.how === "own"));
     const formatted = ending ? undefined : watching.findLast((step) => isFormatted(step, at, situation));
     if (formatted) return { step: formatted, unsure: open.some(({ turn }) => turn !== formatted.turn) };

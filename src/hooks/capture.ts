@@ -72,7 +72,8 @@ export const splitAtFound = (
   if (after._tag !== "File" || (before._tag !== "File" && before._tag !== "Absent")) return { observation };
   const bytes = before._tag === "File" ? objects.reader()(before.hash) : Buffer.alloc(0);
   const plain = (text: string) => text.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
-  if (!bytes || !isUtf8(bytes) || plain(bytes.toString()) === plain(found)) return { observation };
+  if (!bytes || !isUtf8(bytes)) return { observation };
+  if (plain(bytes.toString()) === plain(found)) return { observation: { ...observation, vouchedBy: step } };
   if (plain(bytes.toString()) !== bytes.toString() || found.includes("\uFFFD"))
     return { observation: { ...observation, unsure: true } };
   const between: FileState = { ...after, hash: objects.put(found), size: Buffer.byteLength(found) };
@@ -82,6 +83,6 @@ export const splitAtFound = (
       during: { turn: step.turn, step: step.step },
       changes: [{ path, before, after: between }],
     },
-    observation: { ...observation, before: between },
+    observation: { ...observation, before: between, vouchedBy: step },
   };
 };

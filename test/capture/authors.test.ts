@@ -101,6 +101,17 @@ describe("permission waits", () => {
     expect(w.read("a.txt")).toBe(lines({ 30: "mine" }));
   });
 
+  test.each([[{}], [{ 30: "mine" }]])("a tool that says what it found need not say when it ran (%j)", async (mine) => {
+    const { w, chat } = await started();
+    const step = await chat.openEdit("a.txt");
+    await step.wait();
+    w.write("a.txt", lines({ 5: "agent", ...mine }));
+    await step.close({ tool_response: { originalFile: lines(mine) } });
+    await chat.end();
+    await w.undo();
+    expect(w.read("a.txt")).toBe(lines(mine));
+  });
+
   test("a refused step changed nothing, whatever was saved meanwhile", async () => {
     const { w, chat } = await started();
     await (await chat.openEdit("a.txt")).wait();
