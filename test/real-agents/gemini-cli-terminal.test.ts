@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { gemini } from "./drivers/gemini-cli.js";
 import { converse } from "./harness/conversation.js";
 import { connect } from "./harness/driver.js";
-import { Terminal } from "./harness/terminal.js";
+import { eventually, Terminal } from "./harness/terminal.js";
 
 const start = async (flags: string) => {
   const agent = await connect(gemini);
@@ -79,18 +79,37 @@ test("after Gemini CLI's own /rewind the turns line up, and nothing is reversed 
   expect(await turns()).toEqual([3, 1]);
 });
 
-test("an approved edit is undone at once, and a hand edit made while it waited survives", async () => {
+test("approved edits are undone at once, and a hand edit made while one waited survives", async () => {
   const { sandbox, model, terminal, answered, command } = await start("");
-  sandbox.write("a.txt", "old\n2\n3\n4\n5\n");
-  const input = { file_path: "a.txt", instruction: "edit", old_string: "old", new_string: "new" };
-  const answer = model.script("Edit", { name: "replace", input });
-  await terminal.submit("Edit");
-  await terminal.waitFor("Allow once");
-  sandbox.write("a.txt", "old\n2\n3\n4\nMINE\n");
+  sandbox.write("a.txt", "one\ntwo\n3\n4\n5\n");
+  const replace = (word: string) => ({
+    name: "replace",
+    input: { file_path: "a.txt", instruction: "shout", old_string: word, new_string: word.toUpperCase() },
+  });
+  const answer = model.script("Shout", [replace("one"), replace("two")]);
+  await terminal.submit("Shout");
+  await terminal.waitFor(/ONE[^]*Allow once/);
+  sandbox.write("a.txt", "one\ntwo\n3\n4\nMINE\n");
+  await terminal.press("Enter");
+  await terminal.waitFor(/Accepted[^]*TWO[^]*Allow once/);
   await terminal.press("Enter");
   await answered(answer);
-  expect(sandbox.read("a.txt")).toBe("new\n2\n3\n4\nMINE\n");
+  expect(sandbox.read("a.txt")).toBe("ONE\nTWO\n3\n4\nMINE\n");
+  expect((await sandbox.takeback("show", "1")).steps).toHaveLength(2);
 
   await command("/takeback undo", "Undid 1");
-  expect(sandbox.read("a.txt")).toBe("old\n2\n3\n4\nMINE\n");
+  expect(sandbox.read("a.txt")).toBe("one\ntwo\n3\n4\nMINE\n");
+});
+
+test("a turn stopped with Esc is undone from inside the chat", async () => {
+  const { sandbox, model, terminal, command, shell } = await start("--yolo");
+  model.script("Dawdle", shell("echo made > made.txt; sleep 600"));
+  await terminal.submit("Dawdle");
+  await eventually(() => expect(sandbox.read("made.txt")).toBe("made\n"));
+  await terminal.press("Escape");
+  await terminal.waitFor(/cancelled/i);
+  await eventually(async () => expect((await sandbox.takeback("log")).turns[0].files).toHaveLength(1));
+
+  await command("/takeback undo --yes", "Undid 1");
+  expect(sandbox.read("made.txt")).toBeUndefined();
 });
