@@ -1,10 +1,11 @@
-// Builds dist/: the launcher, a bundle each for the hook and the command line, the library and its types.
+// Builds dist/: the launcher, a bundle each for the hook, the command line and the timeline, the library and its types.
 // `--quick` leaves out the types.
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { build } from "rolldown";
+import { buildPage } from "./build-page.mjs";
 import { buildPlugins } from "./build-plugins.mjs";
 import { noteLicenses, writeLicenses } from "./licenses.mjs";
 
@@ -61,6 +62,8 @@ const types = () =>
 fs.rmSync(DIST, { recursive: true, force: true });
 await launcher([await bundle("hook"), await bundle("cli")]);
 await library();
+await bundle("web");
+await buildPage(DIST);
 await buildPlugins(DIST);
 writeLicenses(DIST);
 if (!process.argv.includes("--quick")) types();

@@ -79,6 +79,14 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
     examples: ["diff 7", "diff --since 3 --stat", "diff --all -- src"],
     load: async () => (await import("./commands/diff.js")).diff,
   },
+  ui: {
+    usage: "",
+    about: "Open the timeline in a browser",
+    takes: [0, 0],
+    flags: ["port", "no-open"],
+    examples: ["ui", "ui --port 4400 --no-open"],
+    load: async () => (await import("./commands/ui.js")).ui,
+  },
   run: {
     usage: "-- COMMAND…",
     about: "Run any command so that it can be undone",

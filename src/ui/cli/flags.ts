@@ -31,6 +31,8 @@ export const FLAGS = {
   stat: on("Show counts of lines instead of the patch"),
   label: taking("TEXT", "The turn's label, instead of the command"),
   project: on("For this project only, in files that can be committed"),
+  port: taking("N", "Listen on this port, and not on any that is free"),
+  "no-open": on("Print the address, and start no browser"),
   global: on("User-wide, and not for this project only"),
 } as const;
 

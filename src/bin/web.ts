@@ -1,0 +1,20 @@
+// The entry point of the timeline's server. It has a bundle of its own, so that no other command loads any of it.
+import * as Effect from "effect/Effect";
+import * as Exit from "effect/Exit";
+import * as Scope from "effect/Scope";
+import { machineLayer } from "../api/recording-layer.js";
+import { serve, type Start } from "../ui/web/server/serve.js";
+
+/** Settles once the server listens. It then runs until the process is told to end. */
+export const start: Start = async (options) => {
+  const scope = Effect.runSync(Scope.make());
+  const close = Scope.close(scope, Exit.void);
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"])
+    process.once(signal, () => void Effect.runPromise(close).finally(() => process.exit()));
+  return serve(options).pipe(
+    Scope.extend(scope),
+    Effect.provide(machineLayer(process.env)),
+    Effect.catchAll((failure) => Effect.as(close, { failure })),
+    Effect.runPromise,
+  );
+};

@@ -1,0 +1,104 @@
+// The page: which chat and checkpoint are in view, and where each part goes.
+import { Settings } from "lucide-preact";
+import { useEffect, useState } from "preact/hooks";
+import { printable } from "../../../model/text.js";
+import type { Input } from "../protocol.js";
+import { Chats, NoChats } from "./chats.js";
+import { useAnswer, useLive } from "./client.js";
+import { DiffPane, type Focus } from "./diff/pane.js";
+import { Warning } from "./parts.js";
+import { RestoreDialog } from "./restore/dialog.js";
+import { Summary } from "./restore/summary.js";
+import { useRestores } from "./restore/use-restores.js";
+import { SettingsPage } from "./settings.js";
+import { useShortcuts } from "./shortcuts.js";
+import { focusOn } from "./timeline/rows.js";
+import { RevertBar, Timeline } from "./timeline/timeline.js";
+
+export const App = () => {
+  const { revision, connected, refresh } = useLive();
+  // Until a chat or a checkpoint is chosen, the page follows the latest.
+  const [query, setQuery] = useState<Input<"board">>({ search: "", page: 0 });
+  const [chosen, setChosen] = useState<Focus & { readonly chat: string }>();
+  const [inSettings, setInSettings] = useState(false);
+  const { value: board, error } = useAnswer("board", query, revision);
+  const openChat = (chat: string) => setQuery({ chat, search: "", page: 0 });
+  const restores = useRestores((movedTo) => {
+    refresh();
+    if (movedTo === undefined) return;
+    openChat(movedTo);
+    setChosen(undefined);
+  });
+  useShortcuts();
+
+  const { chat, project } = board ?? {};
+  const turns = board?.rows.filter((row) => row.row === "turn") ?? [];
+  const latest = turns.find(({ fileCount }) => fileCount > 0) ?? turns[0];
+  const picked = chosen?.chat === chat?.id ? chosen : undefined;
+  const focus = picked ?? (latest && focusOn(latest));
+  useEffect(
+    () => void (document.title = project ? `${printable(project.name)} · takeback` : "takeback"),
+    [project?.name],
+  );
+
+  const problem = !connected
+    ? "takeback ui has stopped. Start it again, and open the address that it prints."
+    : (error ?? (project?.enabled === false && "Recording is switched off here. Turn on “enabled” in the settings."));
+
+  return (
+    <>
+      <header class="top">
+        <img src="icon.svg" alt="" />
+        <h1>
+          takeback <span title={project?.root}>{printable(project?.name ?? "")}</span>
+        </h1>
+        <span class={connected ? "connection live" : "connection"}>{connected ? "Live" : "Offline"}</span>
+        <button class="quiet" aria-pressed={inSettings} onClick={() => setInSettings(!inSettings)}>
+          <Settings /> Settings
+        </button>
+      </header>
+      <main>
+        {problem && <Warning urgent>{problem}</Warning>}
+        {inSettings && <SettingsPage revision={revision} onSaved={refresh} />}
+        {!inSettings && board && !chat && <NoChats />}
+        {!inSettings && board && chat && (
+          <div class={picked ? "columns picked" : "columns"}>
+            <Chats chats={board.chats} current={chat.id} onChoose={openChat} />
+            <div class="actions-bar">
+              <RevertBar chat={chat} restores={restores} />
+              <div role="status">
+                {restores.report && (
+                  <Summary report={restores.report} onRedo={restores.redo} onDismiss={restores.dismiss} />
+                )}
+              </div>
+            </div>
+            <Timeline
+              {...{ board, chat, restores, revision, focus }}
+              search={query.search}
+              onSearch={(search) => setQuery({ ...query, search, page: 0 })}
+              onPage={(page) => setQuery({ ...query, page })}
+              onFocus={(next) => (setChosen({ ...next, chat: chat.id }), setQuery({ ...query, chat: chat.id }))}
+            />
+            {focus && (
+              <DiffPane
+                {...{ focus, revision }}
+                chat={chat.id}
+                onRestore={restores.ask}
+                onBack={() => setChosen(undefined)}
+              />
+            )}
+          </div>
+        )}
+      </main>
+      {restores.asking && (
+        <RestoreDialog
+          key={JSON.stringify(restores.asking)}
+          request={restores.asking}
+          revision={revision}
+          onApplied={restores.applied}
+          onClose={() => restores.ask(undefined)}
+        />
+      )}
+    </>
+  );
+};

@@ -1,0 +1,148 @@
+// The diffs of one checkpoint: its own changes, everything since, or the whole chat.
+import { ArrowLeft, ChevronRight, Undo2 } from "lucide-preact";
+import { useState } from "preact/hooks";
+import { count, printable } from "../../../../model/text.js";
+import type { FileRow, RestoreRequest, Span } from "../../protocol.js";
+import { useAnswer } from "../client.js";
+import { ChangeLetter, FilePath, LineCounts, Segments, useBatches, useSeen, Warning } from "../parts.js";
+import { SidesView } from "./sides.js";
+import type { Layout } from "./text-diff.js";
+
+const FILES_PER_BATCH = 40;
+/** A file with more changed lines than this starts closed. */
+const OPEN_UP_TO_LINES = 400;
+
+/** What the pane shows. */
+export interface Focus {
+  readonly kind: "turn" | "step" | "mark";
+  readonly point: string;
+  readonly label: string;
+  /** A file to show first. */
+  readonly path?: string | undefined;
+}
+
+type Reach = "own" | "since" | "all";
+
+interface Shared {
+  revision: number;
+  layout: Layout;
+  span: Span;
+  onRestore: (request: RestoreRequest) => void;
+}
+
+const FileCard = ({ file, layout, span, onRestore }: Shared & { file: FileRow }) => {
+  const { path, change, lines } = file;
+  const [ref, seen] = useSeen<HTMLLIElement>();
+  const [open, setOpen] = useState((lines?.added ?? 0) + (lines?.removed ?? 0) <= OPEN_UP_TO_LINES);
+  const sides = useAnswer("comparedFile", seen && open ? { span, path } : undefined, file.version);
+  return (
+    <li ref={ref} class="card">
+      <div class="card-head">
+        <button class="disclosure" aria-expanded={open} onClick={() => setOpen(!open)}>
+          <ChevronRight />
+          <ChangeLetter change={change} />
+          <FilePath path={path} />
+          <LineCounts lines={lines} />
+        </button>
+        {span.target !== undefined && (
+          <button
+            class="quiet"
+            aria-label={`Undo file ${printable(path)}`}
+            onClick={() => onRestore({ kind: "undo", chat: span.chat, target: span.target, paths: [path] })}
+          >
+            <Undo2 /> Undo file
+          </button>
+        )}
+      </div>
+      {open && <SidesView path={path} loaded={sides} layout={layout} />}
+    </li>
+  );
+};
+
+const Files = ({ first, ...shared }: Shared & { first: string | undefined }) => {
+  const { value: files, error } = useAnswer("compare", shared.span, shared.revision);
+  const [filter, setFilter] = useState("");
+  const wanted = (files ?? [])
+    .filter(({ path }) => path.toLowerCase().includes(filter.toLowerCase()))
+    .sort((a, b) => Number(b.path === first) - Number(a.path === first));
+  const [shown, more] = useBatches(wanted, FILES_PER_BATCH);
+  if (error !== undefined) return <Warning>{error}</Warning>;
+  if (!files) return <div class="placeholder" />;
+  if (files.length === 0) return <p class="nothing">No files changed.</p>;
+  const total = (side: "added" | "removed") => files.reduce((sum, { lines }) => sum + (lines?.[side] ?? 0), 0);
+  return (
+    <>
+      <div class="totals">
+        <span>{count(files.length, "file")}</span>
+        <LineCounts lines={{ added: total("added"), removed: total("removed") }} />
+        {files.length > 8 && (
+          <input
+            type="search"
+            placeholder="Filter files"
+            aria-label="Filter files"
+            onInput={({ currentTarget }) => setFilter(currentTarget.value)}
+          />
+        )}
+      </div>
+      <ul class="cards">
+        {shown.map((file) => (
+          <FileCard key={file.path} file={file} {...shared} />
+        ))}
+      </ul>
+      {more}
+    </>
+  );
+};
+
+interface PaneProps extends Pick<Shared, "revision" | "onRestore"> {
+  chat: string;
+  focus: Focus;
+  onBack: () => void;
+}
+
+export const DiffPane = ({ chat, focus, onBack, ...shared }: PaneProps) => {
+  const { kind, point, label, path } = focus;
+  const [chosen, setReach] = useState<Reach>("own");
+  const [layout, setLayout] = useState<Layout>("unified");
+  const reach = kind === "mark" && chosen === "own" ? "since" : chosen;
+  const span: Span = { chat, ...{ own: { target: point }, since: { since: point }, all: { all: true } }[reach] };
+  return (
+    <section class="pane" aria-label="Changes">
+      <header>
+        <button class="quiet back" aria-label="Back to the timeline" onClick={onBack}>
+          <ArrowLeft />
+        </button>
+        <h2>
+          <span class="point">
+            {kind} {printable(point)}
+          </span>{" "}
+          {printable(label)}
+        </h2>
+        <div class="controls">
+          <Segments<Reach>
+            label="What to compare"
+            value={reach}
+            onChange={setReach}
+            options={[
+              { value: "own", label: kind === "step" ? "This step" : "This turn", disabled: kind === "mark" },
+              { value: "since", label: "Since here" },
+              { value: "all", label: "Whole chat" },
+            ]}
+          />
+          <Segments<Layout>
+            label="Layout"
+            value={layout}
+            onChange={setLayout}
+            options={[
+              { value: "unified", label: "Unified" },
+              { value: "split", label: "Side by side" },
+            ]}
+          />
+        </div>
+      </header>
+      <div class="scroll" key={JSON.stringify([span, path])}>
+        <Files first={path} span={span} layout={layout} {...shared} />
+      </div>
+    </section>
+  );
+};

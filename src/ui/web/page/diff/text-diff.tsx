@@ -1,0 +1,127 @@
+// The lines of one file's diff, unified or side by side.
+import { UnfoldVertical } from "lucide-preact";
+import { useMemo, useState } from "preact/hooks";
+import { count, printableLines } from "../../../../model/text.js";
+import { useBatches } from "../parts.js";
+import { highlight, markRanges, type Token } from "./highlight.js";
+import { type Block, blocksOf, changedWords, type Line } from "./lines.js";
+
+export type Layout = "unified" | "split";
+
+const ROWS_PER_BATCH = 300;
+const MAX_LINE_LENGTH = 5000;
+
+type Side = "before" | "after";
+
+/** A line and its counterpart. A unified row of a change shows only one of them. */
+interface Pair {
+  readonly block: Block;
+  readonly before: Line | undefined;
+  readonly after: Line | undefined;
+  readonly only?: Side;
+}
+
+const rowsOf = (block: Block, layout: Layout): Array<Pair> => {
+  const pairs = Array.from({ length: Math.max(block.before.length, block.after.length) }, (_, n) => ({
+    block,
+    before: block.before[n],
+    after: block.after[n],
+  }));
+  if (layout === "split" || block.kind !== "changed") return pairs;
+  return (["before", "after"] as const).flatMap((only) =>
+    pairs.filter((pair) => pair[only]).map((pair) => ({ ...pair, only })),
+  );
+};
+
+/** Says so where a line differs by its ending, which cannot be seen. */
+const endingNote = (line: Line, other: Line | undefined): string | undefined => {
+  if (!line.text.endsWith("\n")) return "no newline";
+  return line.text.endsWith("\r\n") && other && !other.text.endsWith("\r\n") ? "CRLF" : undefined;
+};
+
+const Code = ({ pair, side, tokens }: { pair: Pair; side: Side; tokens: Array<Array<Token>> | undefined }) => {
+  const { before, after, block } = pair;
+  const line = pair[side];
+  if (!line) return <td class="code none" />;
+  const changed = block.kind === "changed";
+  const words = changed && before && after ? changedWords(before.text, after.text)[side] : [];
+  const plain = [{ text: line.text.length > MAX_LINE_LENGTH ? `${line.text.slice(0, MAX_LINE_LENGTH)}…` : line.text }];
+  const pieces = markRanges((line.text.length <= MAX_LINE_LENGTH && tokens?.[line.index]) || plain, words);
+  const Tag = !changed ? "span" : side === "before" ? "del" : "ins";
+  const note = changed && endingNote(line, side === "before" ? after : before);
+  return (
+    <td class={changed ? `code ${side}` : "code"}>
+      <Tag>
+        {pieces.map(({ text, classes = "", changed: isWord }) => (
+          <span class={isWord ? `${classes} word` : classes}>{printableLines(text.replace(/\r?\n?$/, ""))}</span>
+        ))}
+      </Tag>
+      {note && <small>{note}</small>}
+    </td>
+  );
+};
+
+interface TextDiffProps {
+  path: string;
+  before: string;
+  after: string;
+  layout: Layout;
+}
+
+export const TextDiff = ({ path, before, after, layout: wanted }: TextDiffProps) => {
+  // A new or deleted file has only one side to show.
+  const layout = before === "" || after === "" ? "unified" : wanted;
+  const blocks = useMemo(() => blocksOf(before, after), [before, after]);
+  const tokens = useMemo(() => ({ before: highlight(path, before), after: highlight(path, after) }), [blocks]);
+  const [unfolded, setUnfolded] = useState<ReadonlyArray<Block>>([]);
+  const all = useMemo(
+    () =>
+      blocks.flatMap<Pair | Block>((block) =>
+        block.kind === "folded" && !unfolded.includes(block) ? block : rowsOf(block, layout),
+      ),
+    [blocks, layout, unfolded],
+  );
+  const [rows, more] = useBatches(all, ROWS_PER_BATCH);
+
+  const row = (pair: Pair) => {
+    const number = (side: Side) => {
+      const line = (pair.only ?? side) === side ? pair[side] : undefined;
+      const tone = pair.block.kind !== "changed" ? "" : (pair.only ?? (line ? side : "none"));
+      return <td class={`number ${tone}`}>{line && line.index + 1}</td>;
+    };
+    const code = (side: Side) => <Code pair={pair} side={side} tokens={tokens[side]} />;
+    return (
+      <tr>
+        {number("before")}
+        {layout === "split" && code("before")}
+        {number("after")}
+        {code(pair.only ?? "after")}
+      </tr>
+    );
+  };
+
+  const fold = (block: Block) => (
+    <tr class="fold">
+      <td colSpan={layout === "split" ? 4 : 3}>
+        <button onClick={() => setUnfolded([...unfolded, block])}>
+          <UnfoldVertical /> {count(block.before.length, "unchanged line")}
+        </button>
+      </td>
+    </tr>
+  );
+
+  return (
+    <>
+      <table class="diff">
+        <colgroup>
+          <col class="numbers" />
+          {layout === "split" && <col />}
+          <col class="numbers" />
+          <col />
+        </colgroup>
+        <tbody>{rows.map((one) => ("block" in one ? row(one) : fold(one)))}</tbody>
+      </table>
+      {more}
+    </>
+  );
+};

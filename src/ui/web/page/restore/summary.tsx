@@ -1,0 +1,96 @@
+// What the last action came to, with the way to take it back.
+import { CircleCheck, Redo2, TriangleAlert, X } from "lucide-preact";
+import type { ComponentChildren } from "preact";
+import { listed, printable } from "../../../../model/text.js";
+import type { Outcome } from "../../../../restore/outcome.js";
+import type { Answers } from "../../protocol.js";
+import { Command, CopyButton } from "../parts.js";
+import { chatFate, doneTitle, tally } from "./words.js";
+
+export type Report =
+  | { readonly kind: "restored"; readonly outcome: Outcome }
+  | { readonly kind: "forked"; readonly point: string; readonly chat: Answers["fork"] }
+  | { readonly kind: "failed"; readonly message: string };
+
+interface FrameProps {
+  whole: boolean;
+  title: string;
+  detail: string;
+  action?: ComponentChildren;
+  children?: ComponentChildren;
+  onDismiss: () => void;
+}
+
+const Frame = ({ whole, title, detail, action, children, onDismiss }: FrameProps) => (
+  <div class={whole ? "summary" : "summary partial"}>
+    {whole ? <CircleCheck /> : <TriangleAlert />}
+    <p>
+      <strong>{title}</strong> {detail}
+    </p>
+    <div class="actions">
+      {action}
+      <button class="quiet" aria-label="Dismiss" onClick={onDismiss}>
+        <X />
+      </button>
+    </div>
+    <div class="details">{children}</div>
+  </div>
+);
+
+const Resume = ({ command }: { command: string | undefined }) =>
+  command ? (
+    <>
+      <p>Continue the chat with</p>
+      <Command text={command} />
+    </>
+  ) : null;
+
+interface SummaryProps {
+  report: Report;
+  onRedo: (restore: string) => void;
+  onDismiss: () => void;
+}
+
+export const Summary = ({ report, onRedo, onDismiss }: SummaryProps) => {
+  if (report.kind === "failed")
+    return <Frame whole={false} title="That did not work" detail={report.message} onDismiss={onDismiss} />;
+  if (report.kind === "forked") {
+    const detail = "The files and the original chat are as they were";
+    return (
+      <Frame whole title={`Forked before turn ${report.point}`} detail={detail} onDismiss={onDismiss}>
+        <Resume command={report.chat.resume} />
+      </Frame>
+    );
+  }
+
+  const { outcome } = report;
+  const { files, gaps, notes, movesChat, restore, kind, prompt } = outcome;
+  const skipped = files.filter(({ action }) => action === "skip");
+  const failed = skipped.length > 0 && skipped.length === files.length && !movesChat;
+  return (
+    <Frame
+      whole={skipped.length + gaps.length === 0}
+      title={failed ? "No file was changed" : doneTitle(outcome)}
+      detail={movesChat ? `${tally(outcome)} · ${chatFate(outcome)}` : tally(outcome)}
+      onDismiss={onDismiss}
+      action={
+        restore !== undefined &&
+        kind !== "redo" &&
+        !failed && (
+          <button onClick={() => onRedo(restore)}>
+            <Redo2 /> Redo
+          </button>
+        )
+      }
+    >
+      {skipped.length > 0 && (
+        <p>Skipped: {listed(skipped.map(({ path, reason }) => printable(`${path} (${reason})`)))}</p>
+      )}
+      {[...gaps, ...notes].map((text) => (
+        <p key={text}>{text}</p>
+      ))}
+      <Resume command={outcome.chat?.resume} />
+      {prompt && <CopyButton text={prompt} label="Copy the prompt that was taken back" />}
+    </Frame>
+  );
+};

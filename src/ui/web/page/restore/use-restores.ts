@@ -1,0 +1,57 @@
+// The ways that a restore begins, and the report that it ends in.
+import { useState } from "preact/hooks";
+import type { Outcome } from "../../../../restore/outcome.js";
+import type { RestoreRequest } from "../../protocol.js";
+import { call, messageOf } from "../client.js";
+import type { Report } from "./summary.js";
+
+/** `onDone` hears that the history has changed, and of the chat to continue if that has too. */
+export const useRestores = (onDone: (chat: string | undefined) => void) => {
+  const [asking, ask] = useState<RestoreRequest>();
+  const [report, setReport] = useState<Report>();
+  const [working, setWorking] = useState(false);
+
+  const applied = (outcome: Outcome) => {
+    setReport({ kind: "restored", outcome });
+    onDone(outcome.chat?.id);
+  };
+
+  const attempt = (work: () => Promise<void>): void => {
+    if (working) return;
+    setWorking(true);
+    void work()
+      .catch((error: unknown) => setReport({ kind: "failed", message: messageOf(error) }))
+      .finally(() => setWorking(false));
+  };
+
+  /** Applies at once if the plan is about `target` and needs no decision or confirmation. Otherwise asks. */
+  const atOnce = (request: RestoreRequest, target: string) =>
+    attempt(async () => {
+      const plan = await call("plan", { request, decide: [] });
+      const outcome =
+        plan.target === target
+          ? await call("apply", { request, digest: plan.plan, decide: [], confirmed: false })
+          : undefined;
+      if (outcome?.applied) applied(outcome);
+      else ask(request);
+    });
+
+  return {
+    asking,
+    ask,
+    report,
+    working,
+    applied,
+    dismiss: () => setReport(undefined),
+    revert: (chat: string, turn: string) => atOnce({ kind: "undo", chat }, turn),
+    redo: (restore: string) => atOnce({ kind: "redo", restore }, restore),
+    fork: (chat: string, point: string) =>
+      attempt(async () => {
+        const made = await call("fork", { chat, point });
+        setReport({ kind: "forked", point, chat: made });
+        onDone(made.id);
+      }),
+  };
+};
+
+export type Restores = ReturnType<typeof useRestores>;

@@ -1,0 +1,32 @@
+// Keys that work anywhere outside a field or a dialog. None of them changes a file.
+import { useEffect } from "preact/hooks";
+
+const moveBy = (step: number): void => {
+  const rows = [...document.querySelectorAll<HTMLElement>("[data-checkpoint]")];
+  const focused = rows.findIndex((one) => one === document.activeElement);
+  const row = rows[(focused >= 0 ? focused : rows.findIndex(({ ariaCurrent }) => ariaCurrent === "true")) + step];
+  row?.focus();
+  // Where the diff would cover the timeline, it waits for Enter.
+  if (document.querySelector(".pane")?.checkVisibility()) row?.click();
+};
+
+const KEYS: ReadonlyMap<string, () => void> = new Map([
+  ["/", () => document.getElementById("search")?.focus()],
+  ["j", () => moveBy(1)],
+  ["k", () => moveBy(-1)],
+]);
+
+const onKeyDown = (event: KeyboardEvent): void => {
+  const { key, target, ctrlKey, metaKey, altKey } = event;
+  const typing = target instanceof Element && target.closest("input:not([type=radio]), textarea, select, dialog");
+  const action = typing || ctrlKey || metaKey || altKey ? undefined : KEYS.get(key);
+  if (!action) return;
+  event.preventDefault();
+  action();
+};
+
+export const useShortcuts = (): void =>
+  useEffect(() => {
+    addEventListener("keydown", onKeyDown);
+    return () => removeEventListener("keydown", onKeyDown);
+  }, []);

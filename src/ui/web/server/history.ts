@@ -1,0 +1,146 @@
+// The calls that read the history: the board, one turn, and diffs.
+import * as Path from "node:path";
+import * as Effect from "effect/Effect";
+import * as Either from "effect/Either";
+import { agents } from "../../../agents/registry.js";
+import { Timeline } from "../../../api/timeline.js";
+import { allRunning, restoreView, timeOf, turnView } from "../../../api/views.js";
+import { attempt } from "../../../disk/attempt.js";
+import { Recorder } from "../../../hooks/recorder.js";
+import { netFileChanges } from "../../../model/change.js";
+import type { FileState } from "../../../model/file-state.js";
+import { type ChatState, chatOf, type Head } from "../../../model/head.js";
+import type { History, Turn } from "../../../model/history.js";
+import { MB } from "../../../model/settings.js";
+import { ChatPorts } from "../../../restore/chat-port.js";
+import { select } from "../../../restore/select.js";
+import { Config } from "../../../store/config.js";
+import { Journal } from "../../../store/journal.js";
+import { Objects } from "../../../store/objects.js";
+import { Project } from "../../../store/project.js";
+import { excludedBy } from "../../../workspace/ignore.js";
+import { Workspace } from "../../../workspace/workspace.js";
+import type { Board, FileRow, Input, OpenChat, Row } from "../protocol.js";
+import { lastLeft, makeHandEdits } from "./hand-edits.js";
+import { Live } from "./live.js";
+import { chatRow, type Happening, happeningsOf } from "./rows.js";
+import { makeFileRows, readFrom, sidesOf, summary } from "./sides.js";
+
+const ROWS_PER_PAGE = 40;
+const FILES_PER_ROW = 6;
+
+interface Reading {
+  readonly version: string;
+  readonly head: Head;
+  readonly history: History;
+  readonly left: ReadonlyMap<string, FileState>;
+}
+
+const titleOf = (agent: string) => Effect.promise(async () => (await agents.get(agent)?.())?.agent.title ?? agent);
+
+const lastTurn = ({ head, history }: Reading, chat: ChatState, isEdited: (path: string) => boolean) => {
+  const found = select(head, history, { kind: "undo", chat: chat.id });
+  if (!found || Either.isLeft(found) || found.right.nothing !== undefined) return undefined;
+  const { target, label, changes } = found.right;
+  const files = netFileChanges(changes);
+  const handEdited = files.filter(({ path }) => isEdited(path)).length;
+  return { turn: target, label, files: files.length, handEdited } satisfies OpenChat["last"];
+};
+
+const rowOf = ({ head, history }: Reading, happening: Happening, filesOf: (turn: Turn) => Array<FileRow>): Row => {
+  const { seq } = happening;
+  const workspace = head.workspaceSince !== undefined && head.workspaceSince < seq;
+  switch (happening._tag) {
+    case "Mark": {
+      const replaced = history.marks.findLast(({ name }) => name === happening.name) !== happening;
+      return { row: "mark", seq, mark: happening.name, at: timeOf(happening.at), workspace, replaced };
+    }
+    case "Restored": {
+      const view = restoreView(happening);
+      return { row: "restore", seq, ...view, files: view.files.length, skipped: view.skipped.length };
+    }
+    case "Prompt": {
+      const view = turnView(happening, allRunning(head));
+      const counts = { fileCount: view.files.length, steps: happening.steps.length };
+      return { row: "turn", seq, ...view, ...counts, files: filesOf(happening), workspace };
+    }
+  }
+};
+
+export const historyCalls = Effect.gen(function* () {
+  const [project, config, journal, objects] = [yield* Project, yield* Config, yield* Journal, yield* Objects];
+  const [timeline, recorder, portOf, live] = [yield* Timeline, yield* Recorder, yield* ChatPorts, yield* Live];
+  const [fileRow, handEdits] = [makeFileRows(), makeHandEdits(yield* Workspace)];
+  let latest: Reading | undefined;
+
+  /** The whole history, read again only when the journal has grown or a segment has expired. */
+  const read = Effect.gen(function* () {
+    yield* recorder.closeDead;
+    const head = yield* journal.head;
+    const version = `${yield* attempt(() => journal.segments.list()[0])} ${head.seq}`;
+    if (latest?.version === version) return latest;
+    const history = yield* journal.history(() => false);
+    return (latest = { version, head, history, left: lastLeft(history) });
+  });
+
+  const board = Effect.fn("Page.board")(function* (query: Input<"board">) {
+    const reading = yield* read;
+    const { head, history, left } = reading;
+    const { settings } = yield* config.load(project);
+    const chats = yield* Effect.forEach(head.chats.toReversed(), (chat) =>
+      Effect.map(titleOf(chat.agent), (title) => chatRow(head, history, chat, title)),
+    );
+    const about = { name: Path.basename(project.root), root: project.root, enabled: settings.enabled };
+    const chat = chatOf(head, query.chat) ?? head.chats.at(-1);
+    const listed = chats.find(({ id }) => id === chat?.id);
+    if (!chat || !listed) return { project: about, chats, rows: [], page: 0, pages: 1 } satisfies Board;
+
+    const port = yield* portOf(chat.agent);
+    const all = happeningsOf(history, chat, query.search);
+    const pages = Math.max(1, Math.ceil(all.length / ROWS_PER_PAGE));
+    const page = Math.min(query.page, pages - 1);
+    const shown = new Set<string>();
+    const differs = handEdits(head, left, { maxBytes: settings.maxFileMB * MB, excluded: excludedBy(head.rules) });
+    const isEdited = (path: string) => (shown.add(path), differs(path));
+    const content = readFrom(objects.reader());
+    const wanted = query.search.trim().toLowerCase();
+    const rank = ({ path }: { readonly path: string }) => (wanted && path.toLowerCase().includes(wanted) ? 0 : 1);
+    const filesOf = ({ changes }: Turn) =>
+      netFileChanges(changes)
+        .sort((a, b) => rank(a) - rank(b))
+        .slice(0, FILES_PER_ROW)
+        .map((change) => ({
+          ...fileRow(change, content),
+          handEdited: changes.some(({ path, inEffect }) => inEffect && path === change.path) && isEdited(change.path),
+        }));
+
+    const made = yield* attempt((): Board => ({
+      project: about,
+      chats,
+      chat: {
+        ...listed,
+        cuts: port && (port.cutsAtSteps ? "steps" : "prompts"),
+        last: lastTurn(reading, chat, isEdited),
+      },
+      rows: all.slice(page * ROWS_PER_PAGE, (page + 1) * ROWS_PER_PAGE).map((one) => rowOf(reading, one, filesOf)),
+      page,
+      pages,
+    }));
+    yield* live.track(shown);
+    return made;
+  });
+
+  return {
+    board,
+    turn: ({ turn }: Input<"turn">) => Effect.map(timeline.show(turn), ({ prompt, steps }) => ({ prompt, steps })),
+    compare: (span: Input<"compare">) =>
+      Effect.flatMap(timeline.compare(span), (found) =>
+        attempt(() => found.changes.map((change) => fileRow(change, found.read))),
+      ),
+    comparedFile: ({ span, path }: Input<"comparedFile">) =>
+      Effect.flatMap(timeline.compare({ ...span, paths: [path] }), (found) => {
+        const change = found.changes.find((one) => one.path === path);
+        return attempt(() => (change ? sidesOf(change, found.read) : summary("No changes.")));
+      }),
+  };
+});

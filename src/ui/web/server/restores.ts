@@ -1,0 +1,67 @@
+// The calls that preview and apply restores. What is applied is a new plan with the digest of the one that was shown.
+import * as Effect from "effect/Effect";
+import { preview, Restorer } from "../../../api/restorer.js";
+import { attempt } from "../../../disk/attempt.js";
+import type { Change } from "../../../model/change.js";
+import { sameState } from "../../../model/file-state.js";
+import type { PathPlan } from "../../../restore/plan.js";
+import type { Plan } from "../../../restore/planner.js";
+import type { Input, Preview, RestoreRequest, Sides } from "../protocol.js";
+import { readFrom, sidesOf, summary } from "./sides.js";
+
+/** What someone else did to a diverged file. */
+const editOf = ({ path, verdict, selected, disk }: PathPlan): Change | undefined => {
+  if (verdict._tag !== "Diverged") return undefined;
+  // With the agent's lines merged out, what remains over the checkpoint is exactly that.
+  if (typeof verdict.merged !== "string") return { path, before: verdict.checkpoint, after: verdict.merged };
+  const between = selected
+    .map(({ after }, n) => ({ path, before: after, after: selected[n + 1]?.before ?? disk.state }))
+    .findLast(({ before, after }) => !sameState(before, after));
+  return between ?? { path, before: verdict.checkpoint, after: disk.state };
+};
+
+const resultOf = ({ path, verdict, disk }: PathPlan, show: "merge" | "overwrite"): Change | undefined => {
+  if (verdict._tag === "Impossible") return undefined;
+  const after = verdict._tag === "Clean" ? verdict.to : show === "merge" ? verdict.merged : verdict.checkpoint;
+  return typeof after === "string" ? undefined : { path, before: disk.state, after };
+};
+
+const plannedSides = (plan: Plan, { path, show, digest }: Input<"plannedFile">): Sides => {
+  if (plan.digest !== digest) return summary("Files have changed since this preview.");
+  const planned = plan.paths.find((one) => one.path === path);
+  const change = planned && (show === "edit" ? editOf(planned) : resultOf(planned, show));
+  return change ? sidesOf(change, readFrom(plan.contents.get)) : summary("This file stays as it is.");
+};
+
+export const restoreCalls = Effect.gen(function* () {
+  const restorer = yield* Restorer;
+  let shown: Plan | undefined;
+
+  const planFor = (request: RestoreRequest, digest?: string, force?: boolean) =>
+    shown && shown.digest === digest && JSON.stringify(shown.request) === JSON.stringify(request)
+      ? Effect.succeed(shown)
+      : Effect.map(restorer.plan(request, { force }), (made) => (shown = made));
+
+  return {
+    plan: ({ request, decide, digest, force }: Input<"plan">) =>
+      Effect.map(planFor(request, digest, force), (plan): Preview => ({
+        ...preview(plan, { decide: Object.fromEntries(decide) }),
+        busy: plan.running.length > 0,
+      })),
+
+    plannedFile: (input: Input<"plannedFile">) =>
+      Effect.flatMap(planFor(input.request, input.digest), (plan) => attempt(() => plannedSides(plan, input))),
+
+    apply: ({ request, decide, digest, confirmed }: Input<"apply">) =>
+      Effect.gen(function* () {
+        shown = undefined;
+        const plan = yield* restorer.plan(request);
+        // A tab that is closed halfway must not stop the restore.
+        return yield* Effect.uninterruptible(
+          restorer.apply(plan, { decide: Object.fromEntries(decide), confirmed, expect: digest }),
+        );
+      }),
+
+    fork: ({ chat, point }: Input<"fork">) => Effect.map(restorer.fork(point, { chat }), (made) => made.chat ?? {}),
+  };
+});

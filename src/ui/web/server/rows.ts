@@ -1,0 +1,47 @@
+// The history as lists: the project's chats, and what happened in one of them. Pure.
+import { timeOf } from "../../../api/views.js";
+import { type ChatState, type Head, runningTurns } from "../../../model/head.js";
+import { chainOf, type History, pastOf, type Restore, type Turn } from "../../../model/history.js";
+import { labelOfTurn } from "../../../restore/select.js";
+import type { ChatRow } from "../protocol.js";
+
+export type Happening = Turn | Restore | History["marks"][number];
+
+export const chatRow = (head: Head, history: History, chat: ChatState, agent: string): ChatRow => {
+  const chain = chainOf(history, chat.tip);
+  const first = chain.at(-1);
+  const made = history.moves.find(({ from, to }) => to.chat === chat.id && from.chat !== chat.id);
+  const isOlder = first?.chat === chat.id;
+  return {
+    id: chat.id,
+    agent,
+    label: first ? labelOfTurn(first) : "(no turns)",
+    turns: chain.length,
+    at: timeOf(chat.activeAt),
+    running: runningTurns(head, chat).size > 0,
+    origin: made && !isOlder ? (made.fork ? "fork" : "rewind") : undefined,
+  };
+};
+
+const matches = (happening: Happening, words: ReadonlyArray<string>): boolean => {
+  const texts =
+    happening._tag === "Mark"
+      ? [happening.name]
+      : [
+          happening._tag === "Prompt" ? happening.prompt : happening.label,
+          ...happening.changes.map(({ path }) => path),
+        ];
+  const number = happening._tag === "Prompt" ? `#${happening.turn}` : undefined;
+  return words.every((word) => word === number || texts.some((text) => text.toLowerCase().includes(word)));
+};
+
+/** Newest first. Each word of the search must be in the prompt or in a path; `#7` is turn 7. */
+export const happeningsOf = (history: History, chat: ChatState, search: string): Array<Happening> => {
+  const turns = chainOf(history, chat.tip);
+  const from = turns.at(-1)?.seq ?? 0;
+  const isPast = pastOf(history, chat);
+  const words = search.toLowerCase().split(/\s+/).filter(Boolean);
+  return [...turns, ...history.restores.filter(({ seq, chat: by }) => seq > from && isPast(by, seq)), ...history.marks]
+    .filter((happening) => words.length === 0 || matches(happening, words))
+    .sort((a, b) => b.seq - a.seq);
+};

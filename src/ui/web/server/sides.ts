@@ -1,0 +1,78 @@
+// A change as the page shows it: two texts, two images, or a sentence.
+import { diffOf } from "../../../api/patch.js";
+import type { Comparison } from "../../../api/timeline.js";
+import { type Change, kindOf } from "../../../model/change.js";
+import { type FileState, UNKNOWN_BECAUSE } from "../../../model/file-state.js";
+import { shortHash } from "../../../model/hash.js";
+import { MAX_DIFF_BYTES } from "../../../model/limits.js";
+import { isBinary } from "../../../restore/merge.js";
+import type { FileRow, Lines, Sides } from "../protocol.js";
+
+export type Read = Comparison["read"];
+
+const COUNTS_KEPT = 50_000;
+
+/** By their first bytes, as Latin-1. SVG is left out: it is text, and is shown as text. */
+const IMAGE_TYPES: ReadonlyArray<readonly [type: string, start: RegExp]> = [
+  ["png", /^\x89PNG/],
+  ["jpeg", /^\xff\xd8\xff/],
+  ["gif", /^GIF8[79]a/],
+  ["webp", /^RIFF.{4}WEBP/s],
+  ["avif", /^.{4}ftypavif/s],
+];
+
+const imageUrl = (bytes: Buffer): string | undefined => {
+  const [type] = IMAGE_TYPES.find(([, start]) => start.test(bytes.toString("latin1", 0, 12))) ?? [];
+  return type && `data:image/${type};base64,${bytes.toString("base64")}`;
+};
+
+const sizeOf = (state: FileState): number => (state._tag === "File" ? state.size : 0);
+
+const sizeText = (state: FileState): string =>
+  state._tag === "File" ? `${state.size.toLocaleString("en")} bytes` : "no file";
+
+const noteOn = ({ before, after }: Change): string | undefined => {
+  if (before._tag === "Symlink" || after._tag === "Symlink") return "A symbolic link is shown as its target.";
+  return before._tag === "File" && after._tag === "File" && before.mode !== after.mode
+    ? `Mode ${before.mode.toString(8)} → ${after.mode.toString(8)}`
+    : undefined;
+};
+
+/** Reads a state from contents that are kept by hash. */
+export const readFrom =
+  (get: (hash: string) => Buffer | undefined): Read =>
+  (state) =>
+    state._tag === "File" ? get(state.hash) : Buffer.from(state._tag === "Symlink" ? state.target : "");
+
+export const summary = (note: string): Sides => ({ kind: "summary", note });
+
+export const sidesOf = (change: Change, read: Read): Sides => {
+  const { before, after } = change;
+  const sizes = `${sizeText(before)} → ${sizeText(after)}`;
+  for (const state of [before, after])
+    if (state._tag === "Unknown") return summary(`Not shown: ${UNKNOWN_BECAUSE[state.reason]}.`);
+  if (Math.max(sizeOf(before), sizeOf(after)) > MAX_DIFF_BYTES) return summary(`Too large to show: ${sizes}`);
+  const [from, to] = [read(before), read(after)];
+  if (!from || !to) return summary(`Not shown: ${UNKNOWN_BECAUSE.lost}.`);
+
+  if (!isBinary(from) && !isBinary(to))
+    return { kind: "text", before: from.toString(), after: to.toString(), note: noteOn(change) };
+  const [old, now] = [imageUrl(from), imageUrl(to)];
+  return (old || from.length === 0) && (now || to.length === 0)
+    ? { kind: "image", before: old, after: now, note: sizes }
+    : summary(`Binary file: ${sizes}`);
+};
+
+/** Counts each change's lines once, since the page asks again whenever anything happens. */
+export const makeFileRows = (): ((change: Change, read: Read) => FileRow) => {
+  const counted = new Map<string, Lines | undefined>();
+  return (change, read) => {
+    const key = shortHash(JSON.stringify([change.before, change.after]));
+    if (!counted.has(key)) {
+      if (counted.size >= COUNTS_KEPT) counted.clear();
+      const { added, removed, summary: instead } = diffOf(change, read);
+      counted.set(key, instead === undefined ? { added, removed } : undefined);
+    }
+    return { path: change.path, change: kindOf(change), version: key, lines: counted.get(key) };
+  };
+};
