@@ -8,7 +8,9 @@ import type { Applier } from "../restore/applier.js";
 import { Project } from "../store/project.js";
 import { Projects } from "../store/projects.js";
 import { LIBRARY, Messages } from "./messages.js";
+import type { Machine } from "./recording-layer.js";
 import { recover } from "./recovery.js";
+import { cleanUpIfDue, Script } from "./upkeep/schedule.js";
 
 export interface StepOptions {
   readonly tool: string;
@@ -39,7 +41,8 @@ export interface OpenTurn {
 export class Chats extends Effect.Service<Chats>()("takeback/Chats", {
   effect: Effect.gen(function* () {
     const [project, projects, recorder, messages] = [yield* Project, yield* Projects, yield* Recorder, yield* Messages];
-    const services = yield* Effect.context<Applier>();
+    const services = yield* Effect.context<Applier | Machine>();
+    const cleanUp = cleanUpIfDue(project).pipe(Effect.provideService(Script, yield* Script), Effect.provide(services));
 
     const prompt = Effect.fn("Chats.prompt")(function* (chat: string, text: string, options: PromptOptions = {}) {
       const { agent = LIBRARY, onWarning = () => {} } = options;
@@ -73,7 +76,10 @@ export class Chats extends Effect.Service<Chats>()("takeback/Chats", {
             () => work,
             (call) => sendOrWarn(Effect.andThen(keepFolder, send({ _tag: "AfterTool", call }))),
           ),
-        end: Effect.asVoid(Effect.suspend(() => send({ _tag: "TurnEnd", how: "done" }))),
+        end: Effect.andThen(
+          Effect.suspend(() => send({ _tag: "TurnEnd", how: "done" })),
+          cleanUp,
+        ),
       };
       return turn;
     });

@@ -18,6 +18,7 @@ import { Projects } from "../store/projects.js";
 import { Warnings } from "../store/warnings.js";
 import { type Machine, type Recording, recordingLayer } from "./recording-layer.js";
 import { recover } from "./recovery.js";
+import { cleanUpIfDue } from "./upkeep/schedule.js";
 
 const RECOVERY_WAIT_MS = 10_000;
 
@@ -79,13 +80,12 @@ export const makeHookHandler = Effect.fnUntraced(function* (runTyped: RunTyped) 
       Effect.catchAllCause(complain(event.chat, "An interrupted restore could not be finished.")),
       Effect.provide(services),
     );
-    return [
-      recovered,
-      yield* Effect.provide(
-        Effect.flatMap(Recorder, (recorder) => recorder.record(agent, event, sentAt)),
-        services,
-      ),
-    ];
+    const reply = yield* Effect.provide(
+      Effect.flatMap(Recorder, (recorder) => recorder.record(agent, event, sentAt)),
+      services,
+    );
+    if (event._tag === "TurnEnd") yield* cleanUpIfDue(project);
+    return [recovered, reply];
   });
 
   const answer = Effect.fnUntraced(function* (

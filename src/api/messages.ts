@@ -9,13 +9,17 @@ import { chatOf } from "../model/head.js";
 import type { ChatPort } from "../restore/chat-port.js";
 import { Journal } from "../store/journal.js";
 import { parseJson } from "../store/lines.js";
-import { Objects } from "../store/objects.js";
+import { Objects, type Read } from "../store/objects.js";
 
 /** The agent name of chats made through the library. */
 export const LIBRARY = "library";
 
 const Link = Schema.Struct({ parent: Schema.optional(Schema.String), message: Schema.Unknown });
 const isLink = Schema.is(Link);
+
+/** `undefined` if it is lost. */
+export const linkAt = (read: Read, hash: string): typeof Link.Type | undefined =>
+  ((link) => (isLink(link) ? link : undefined))(parseJson(read(hash)));
 
 export class Messages extends Effect.Service<Messages>()("takeback/Messages", {
   effect: Effect.gen(function* () {
@@ -26,8 +30,8 @@ export class Messages extends Effect.Service<Messages>()("takeback/Messages", {
         const read = objects.reader();
         const messages: Array<unknown> = [];
         for (let next = anchor; next !== undefined;) {
-          const link = parseJson(read(next));
-          if (!isLink(link)) throw new StoreDamaged({ what: "a stored message is lost" });
+          const link = linkAt(read, next);
+          if (!link) throw new StoreDamaged({ what: "a stored message is lost" });
           messages.push(link.message);
           next = link.parent;
         }

@@ -1,6 +1,8 @@
 import * as Path from "node:path";
+import { fileURLToPath } from "node:url";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
+import { Disk } from "../disk/disk.js";
 import type { StoreError } from "../model/errors.js";
 import type { Project } from "../store/project.js";
 import { Projects } from "../store/projects.js";
@@ -9,6 +11,7 @@ import { projectLayer } from "./project-layer.js";
 import { machineLayer } from "./recording-layer.js";
 import type { Restorer } from "./restorer.js";
 import type { Timeline } from "./timeline.js";
+import { Script } from "./upkeep/schedule.js";
 
 export interface OpenOptions {
   /** The project's folder. */
@@ -17,10 +20,20 @@ export interface OpenOptions {
   readonly store?: string | undefined;
 }
 
+/** The command is one folder up from the built library, unless an application has bundled that. */
+const script = Layer.effect(
+  Script,
+  Effect.map(Disk, (disk) => {
+    const path = URL.canParse(import.meta.url) && fileURLToPath(new URL("../takeback.cjs", import.meta.url));
+    return path && disk.lstat(path) ? path : undefined;
+  }),
+);
+
 /** The services of one project, which is made if it is new. */
 export const layer = ({ root, store }: OpenOptions): Layer.Layer<Chats | Restorer | Timeline | Project, StoreError> =>
   Effect.flatMap(Projects, (projects) => projects.at(Path.resolve(root))).pipe(
     Effect.map(projectLayer),
     Layer.unwrapEffect,
+    Layer.provide(script),
     Layer.provide(machineLayer(store === undefined ? process.env : { ...process.env, TAKEBACK_HOME: store })),
   );

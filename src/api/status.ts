@@ -6,6 +6,7 @@ import { childOf, nameOf } from "../model/path.js";
 import { GAP_BECAUSE } from "../model/record.js";
 import { Config } from "../store/config.js";
 import { IndexFile } from "../store/index-file.js";
+import { spaceUnder } from "../store/inventory.js";
 import { Journal } from "../store/journal.js";
 import { Project } from "../store/project.js";
 import { Projects } from "../store/projects.js";
@@ -14,7 +15,12 @@ import { Workspace } from "../workspace/workspace.js";
 export interface Coverage {
   readonly enabled: boolean;
   readonly capture: string;
+  /** How many turns the history still holds. */
   readonly turns: number;
+  /** The space that the project's store takes, the scan's copy included. */
+  readonly storeBytes: number;
+  readonly maxStoreMB: number;
+  readonly retentionDays: number;
   /** Why shell steps are not covered at all, if they are not. */
   readonly shellGap?: string | undefined;
   /** How many files the last scan stored. None before the first shell step. */
@@ -27,7 +33,7 @@ export interface Coverage {
 
 export const coverage = Effect.gen(function* () {
   const [project, workspace, indexFile] = [yield* Project, yield* Workspace, yield* IndexFile];
-  const { enabled, capture } = (yield* (yield* Config).load(project)).settings;
+  const { enabled, capture, maxStoreMB, retentionDays } = (yield* (yield* Config).load(project)).settings;
   const head = yield* (yield* Journal).head;
   const broad = yield* (yield* Projects).isBroad(project.root);
   return yield* attempt((): Coverage => {
@@ -40,7 +46,10 @@ export const coverage = Effect.gen(function* () {
     return {
       enabled,
       capture,
-      turns: head.turns,
+      turns: head.turns - (head.expired?.turns ?? 0),
+      storeBytes: spaceUnder(workspace.disk, project.folder),
+      maxStoreMB,
+      retentionDays,
       rulesPending: workspace.rules() !== head.rules,
       shellGap: capture === "edits" ? GAP_BECAUSE["capture-edits"] : broad ? GAP_BECAUSE["broad-folder"] : undefined,
       scannedFiles: index.committed() && entries.filter(({ state }) => state._tag === "File").length,

@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
 import { makeHookHandler, type RunTyped } from "../api/hook.js";
 import { machineLayer } from "../api/recording-layer.js";
+import { Script } from "../api/upkeep/schedule.js";
 import { parseJson } from "../store/lines.js";
 import { readPayload, readPayloadLines, writeReply } from "./input.js";
 
@@ -42,4 +43,9 @@ export const start = ({
     const payloads = readPayloadLines();
     for (let next; !(next = yield* Effect.promise(() => payloads.next())).done;)
       writeReply(`${yield* handle({ agent, input: next.value, sentAt: Date.now() })}\n`);
-  }).pipe(Effect.scoped, Effect.provide(machineLayer(process.env)), Effect.runPromise);
+  }).pipe(
+    Effect.scoped,
+    Effect.provideService(Script, script),
+    Effect.provide(machineLayer(process.env)),
+    Effect.runPromise,
+  );

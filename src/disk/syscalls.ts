@@ -25,7 +25,6 @@ export interface Syscalls {
   readonly mkdir: (path: string, mode: number) => void;
   readonly rmdir: (path: string) => void;
   readonly chmod: (path: string, mode: number) => void;
-  readonly touch: (path: string) => void;
 }
 
 const MAY_BE_MISSING = { throwIfNoEntry: false } as const;
@@ -55,5 +54,4 @@ export const nodeSyscalls: Syscalls = {
   mkdir: (path, mode) => fs.mkdirSync(path, mode),
   rmdir: (path) => fs.rmdirSync(path),
   chmod: fs.chmodSync,
-  touch: (path) => fs.utimesSync(path, new Date(), new Date()),
 };

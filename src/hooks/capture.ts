@@ -12,7 +12,7 @@ import type { Observation } from "./authors.js";
 
 /**
  * A capture is made once before the lock is taken, and asked for again under it. The second time it costs
- * one `lstat`, unless the file has moved on.
+ * two `lstat`s, unless the file has moved on or clean-up has taken its object, to which nothing referred yet.
  */
 export const makeCapture = (workspace: WorkspaceService, objects: Objects, limits: Limits) => {
   const taken = new Map<string, { readonly stamp: string | undefined; readonly observed: Observed }>();
@@ -20,11 +20,14 @@ export const makeCapture = (workspace: WorkspaceService, objects: Objects, limit
   const take = (paths: Iterable<string>): Map<string, Observed> =>
     objects.batch((keep) => {
       const look = workspace.looker(limits);
+      const isStored = objects.checker();
+      const isKept = ({ state }: Observed) => state._tag !== "File" || isStored(state.hash);
       const one = (path: string): Observed => {
         const stats = tolerate("any", () => workspace.disk.lstat(workspace.absolute(path)));
         const stamp = stats && stampOf(stats);
         const earlier = taken.get(path);
-        if (earlier && stamp !== undefined && earlier.stamp === stamp) return earlier.observed;
+        if (earlier && stamp !== undefined && earlier.stamp === stamp && isKept(earlier.observed))
+          return earlier.observed;
         const { bytes, ...observed } = look(path);
         if (bytes && observed.state._tag === "File") keep(observed.state.hash, bytes);
         taken.set(path, { stamp, observed });

@@ -8,7 +8,7 @@ import { excludedBy } from "../workspace/ignore.js";
 import type { Limits, WorkspaceService } from "../workspace/workspace.js";
 import { type Agenda, agendaOf, type Occasion } from "./agenda.js";
 import { makeCapture } from "./capture.js";
-import { beginsTurn, INLINE_PROMPT } from "./turns.js";
+import { beginsTurn } from "./turns.js";
 
 export interface Order {
   readonly agent: string;
@@ -27,8 +27,6 @@ export interface Job extends Order {
   readonly startsShell: boolean;
   readonly rules: string;
   readonly limits: Limits;
-  /** The object that holds a long prompt. */
-  readonly whole: string | undefined;
   readonly capture: ReturnType<typeof makeCapture>;
 }
 
@@ -59,7 +57,6 @@ export const makeJob = (workspace: WorkspaceService, objects: Objects, head: Hea
     limits,
     // A tool that names a folder may touch anything in it.
     startsShell: event._tag === "BeforeTool" && (named === undefined || [...paths].some(workspace.isFolder)),
-    whole: event._tag === "Prompt" && event.prompt.length > INLINE_PROMPT ? objects.put(event.prompt) : undefined,
     capture: makeCapture(workspace, objects, limits),
   };
 };

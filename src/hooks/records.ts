@@ -13,7 +13,7 @@ import { agendaFor, deadChats, isCheckpoint, type Job, pathsToCompare } from "./
 import { acknowledge } from "./lineage.js";
 import type { Survey } from "./scanner.js";
 import { endSteps, startStep, waitForPermission } from "./steps.js";
-import { beginsTurn, enterTurn, leaveTurns } from "./turns.js";
+import { beginsTurn, enterTurn, INLINE_PROMPT, leaveTurns } from "./turns.js";
 
 const changes = (head: Head, agenda: Agenda, job: Job, survey: Survey | undefined): Array<JournalRecord> => {
   const { event, sentAt } = job;
@@ -40,13 +40,14 @@ const changes = (head: Head, agenda: Agenda, job: Job, survey: Survey | undefine
 };
 
 const beginnings = (head: Head, job: Job, survey: Survey | undefined): Array<JournalRecord> => {
-  const { event, agent, whole, workspace } = job;
+  const { event, agent, objects, workspace } = job;
   if (event._tag === "Command") return event.mark === undefined ? [] : [{ _tag: "Mark", name: event.mark }];
   if (event._tag === "Waiting") return waitForPermission(head, event);
   if (event._tag === "Moved") return acknowledge(head, event);
   if (event._tag === "SubagentStart" ? chatOf(head, event.chat)?.turn === undefined : !isCheckpoint(event)) return [];
 
   const process = event.pid === undefined ? undefined : identify(event.pid);
+  const whole = event._tag === "Prompt" && event.prompt.length > INLINE_PROMPT ? objects.put(event.prompt) : undefined;
   const { turn, records } = enterTurn(head, event, { agent, process, whole, branch: workspace.branch });
   if (job.rules !== head.rules && beginsTurn(head, event)) records.unshift({ _tag: "Rules", text: job.rules });
   if (event._tag !== "BeforeTool") return records;

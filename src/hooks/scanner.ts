@@ -10,6 +10,7 @@ import type { Head, OpenStep } from "../model/head.js";
 import { parentOf } from "../model/path.js";
 import { Progress } from "../model/progress.js";
 import type { Entry } from "../model/record.js";
+import { changesOf } from "../model/retention.js";
 import { MB, type Settings } from "../model/settings.js";
 import { type Index, IndexFile } from "../store/index-file.js";
 import { Journal } from "../store/journal.js";
@@ -38,8 +39,7 @@ export interface ScanOptions extends Limits {
   readonly only: ReadonlySet<string> | undefined;
 }
 
-const changesIn = (entries: ReadonlyArray<Entry>): Array<Change> =>
-  entries.flatMap((entry) => (entry._tag === "Changed" || entry._tag === "Restored" ? entry.changes : []));
+const changesIn = (entries: ReadonlyArray<Entry>): Array<Change> => entries.flatMap(changesOf);
 
 const layOver = (index: Index, changes: ReadonlyArray<Change>): void => {
   for (const { path, after } of changes) {

@@ -60,6 +60,8 @@ export interface Head {
   readonly unscanned: ReadonlyArray<string>;
   /** Since this sequence number every change, by anyone, is in the journal. */
   readonly workspaceSince?: number | undefined;
+  /** The history begins at `before`, after this many turns. */
+  readonly expired?: { readonly before: number; readonly turns: number } | undefined;
   readonly pending?: { readonly id: string; readonly intent: string } | undefined;
   readonly steps: ReadonlyArray<OpenStep>;
   /** The most recently active is last. */
@@ -159,6 +161,21 @@ const moved = (before: Head, { id, fork, from, to, news, withdraws, at }: Entry<
   return fork ? { ...next, chats: [...next.chats.slice(-1), ...next.chats.slice(0, -1)] } : next;
 };
 
+const expired = (head: Head, { before, turns, gone, carried }: RecordOf<"Expired">): Head => {
+  const [leaving, staying] = [new Set(gone), new Map(carried.map((chat) => [chat.id, chat]))];
+  const forgotten = carried.filter(({ id }) => !chatOf(head, id)).map(({ id, agent }) => newChat(id, agent, 0));
+  const chats = [...forgotten, ...head.chats]
+    .filter(({ id }) => !leaving.has(id))
+    .map((chat) => ({
+      ...chat,
+      ...staying.get(chat.id),
+      ...((chat.turn ?? Infinity) <= turns && { turn: undefined, running: false }),
+      recent: chat.recent.filter(({ turn }) => turn > turns),
+      work: chat.work.filter(({ turn }) => turn > turns),
+    }));
+  return { ...head, expired: { before, turns }, chats, steps: head.steps.filter(({ turn }) => turn > turns) };
+};
+
 const step = (head: Head, entry: Entry): Head => {
   switch (entry._tag) {
     case "SegmentStarted": {
@@ -176,6 +193,7 @@ const step = (head: Head, entry: Entry): Head => {
         running: true,
         opening: shortHash(entry.prompt),
         transcript: entry.transcript ?? chat.transcript,
+        anchor: entry.anchor ?? chat.anchor,
         refs: ref === undefined ? [] : [ref, ...chat.refs.slice(0, 1)],
         recent: [...chat.recent, { turn, steps: 0, changed: false }].slice(-RECENT_TURNS),
         news: entry.told === undefined ? chat.news : [],
@@ -259,6 +277,9 @@ const step = (head: Head, entry: Entry): Head => {
     }
     case "ChatMoved":
       return moved(head, entry);
+    case "Expired":
+      return expired(head, entry);
+    case "Purged":
     case "Gap":
     case "Mark":
       return head;

@@ -176,6 +176,26 @@ export const JournalRecord = Schema.Union(
   Restored,
   TaggedStruct("MoveOffered", move),
   TaggedStruct("ChatMoved", move),
+  /** The records before `before`, with the first `turns` turns, are no longer part of the history. */
+  TaggedStruct("Expired", {
+    before: Count,
+    turns: Count,
+    gone: List(Text),
+    /** Chats that stay although their prompts go, so that a rebuilt head still knows them. */
+    carried: List(
+      Struct({
+        id: Text,
+        agent: Text,
+        family: Text,
+        transcript: optional(Text),
+        tip: optional(Count),
+        anchor: optional(Text),
+        activeAt: Count,
+      }),
+    ),
+  }),
+  /** What these paths held up to here is no longer stored. */
+  TaggedStruct("Purged", { paths: List(ProjectPath) }),
 );
 export type JournalRecord = typeof JournalRecord.Type;
 

@@ -25,6 +25,11 @@ export const labelOf = (text: string): string => {
 
 export const count = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? "" : "s"}`;
 
+export const sizeText = (bytes: number): string => {
+  const power = Math.min(3, Math.max(1, Math.floor(Math.log2(bytes) / 10)));
+  return `${Number((bytes / 1024 ** power).toFixed(power > 1 ? 1 : 0))} ${["KB", "MB", "GB"][power - 1]}`;
+};
+
 /** The first few items, and how many more there are. */
 export const listed = (items: ReadonlyArray<string>, most = 8): string =>
   items.slice(0, most).join(", ") + (items.length > most ? ` and ${items.length - most} more` : "");

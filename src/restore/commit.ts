@@ -25,6 +25,8 @@ const outdates = ({ selection, paths }: Plan, entries: ReadonlyArray<Entry>): bo
   return entries.some((entry) => {
     if (entry._tag === "Changed")
       return entry.by?.chat === selection.chat.id || entry.changes.some(({ path }) => planned.has(path));
+    if (entry._tag === "Purged") return entry.paths.some((path) => planned.has(path));
+    if (entry._tag === "Expired") return entry.before > (selection.checkpoint?.seq ?? selection.changes[0]?.seq ?? 0);
     const works = entry._tag === "Prompt" || entry._tag === "StepStarted" || entry._tag === "TurnResumed";
     return entry._tag === "RestoreStarted" || entry._tag === "ChatMoved" || (works && entry.chat === selection.chat.id);
   });

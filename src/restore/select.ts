@@ -142,7 +142,11 @@ const selectRedo = (head: Head, history: History, request: Extract<Request, { ki
   if (request.restore !== undefined) {
     const restore = history.restores.find(({ id }) => id === request.restore);
     if (!restore) {
-      const problem = `There is no restore "${printable(request.restore)}"`;
+      const number = Number(/^r(\d+)$/.exec(request.restore)?.[1]);
+      const problem =
+        head.expired && number >= 1 && number <= head.restores
+          ? `Restore ${request.restore} has expired`
+          : `There is no restore "${printable(request.restore)}"`;
       return history.whole ? refuse(problem, "Run takeback log to see the restores") : undefined;
     }
     const movedTo = history.moves.find(({ id }) => id === restore.id)?.to.chat;

@@ -164,6 +164,20 @@ export class IndexFile extends Effect.Service<IndexFile>()("takeback/IndexFile",
 
     return {
       file,
+      /** Differs after every commit. */
+      stamp: fileStamp,
+      /** Flushed, because the objects that it names are about to go. The caller holds the scan lock. */
+      discard: (): void => {
+        disk.remove(file);
+        disk.flush([projectFolder]);
+      },
+      /** Makes the next scan read these files as if it had never stored them. The caller holds the scan lock. */
+      forget: (paths: ReadonlyArray<string>, state: FileState): void => {
+        const index = load();
+        const [at, known] = [index.committed(), paths.filter((path) => index.get(path)?.state._tag === "File")];
+        for (const path of known) index.set(path, { state, stamp: "" });
+        if (at && known.length > 0) index.commit({ position: at.position, scannedAt: at.scannedAt });
+      },
       /** Whatever is not committed is forgotten by the next `open`. The caller holds the scan lock. */
       open: (): Index => {
         const index = held?.stamp === fileStamp() ? held.index : load();

@@ -8,6 +8,7 @@ import type { StoreError } from "../model/errors.js";
 import { advance, emptyHead, type Head, HEAD_VERSION } from "../model/head.js";
 import { type History, makeHistory } from "../model/history.js";
 import type { Entry, JournalRecord } from "../model/record.js";
+import { retained } from "../model/retention.js";
 import { linesOf, parseJson, sealLine } from "./lines.js";
 import { withLock } from "./lock.js";
 import { Project } from "./project.js";
@@ -47,6 +48,9 @@ export class Journal extends Effect.Service<Journal>()("takeback/Journal", {
       return value?.version === HEAD_VERSION ? value : undefined;
     };
 
+    const save = (summary: Summary): void =>
+      disk.replace(headFile, sealLine({ ...summary, version: HEAD_VERSION }), { durable: false });
+
     const ifCurrent = (summary: Summary | undefined) =>
       summary?.cursor && segments.stillHolds(summary.cursor) ? summary : undefined;
 
@@ -67,8 +71,9 @@ export class Journal extends Effect.Service<Journal>()("takeback/Journal", {
       const { cursor, begunAt, head } = summary;
       const { turns, restores, rules, workspaceSince } = head;
       const seq = head.seq + 1;
+      // An expiry begins a segment, so that all those before it can go.
       const written =
-        cursor && cursor.end < SEGMENT_BYTES && at - begunAt < SEGMENT_MS
+        cursor && cursor.end < SEGMENT_BYTES && at - begunAt < SEGMENT_MS && records[0]?._tag !== "Expired"
           ? segments.append(cursor.segment, seq, at, records)
           : segments.append(seq, seq, at, [
               { _tag: "SegmentStarted", turns, restores, rules, workspaceSince },
@@ -76,9 +81,7 @@ export class Journal extends Effect.Service<Journal>()("takeback/Journal", {
             ]);
       known = summary = extended(summary, written.entries, written.cursor);
       // The records are safe, so the append has succeeded. A reader that finds an older head catches up.
-      tolerate("any", () =>
-        disk.replace(headFile, sealLine({ ...summary, version: HEAD_VERSION }), { durable: false }),
-      );
+      tolerate("any", () => save(summary));
       return summary.head;
     };
 
@@ -113,7 +116,7 @@ export class Journal extends Effect.Service<Journal>()("takeback/Journal", {
       let entries: Array<Entry> = [];
       for (let take = 1; ; take *= 2) {
         entries = unread.splice(-take).flatMap(entriesOf).concat(entries);
-        const history = makeHistory(entries, unread.length === 0);
+        const history = makeHistory(retained(entries), unread.length === 0);
         if (history.whole || enough(history)) return history;
       }
     };
@@ -122,8 +125,12 @@ export class Journal extends Effect.Service<Journal>()("takeback/Journal", {
       segments,
       head: attempt(() => catchUp().head),
 
+      headIsDamaged: (): boolean => disk.lstat(headFile) !== undefined && !saved(),
+      /** The caller holds the lock. */
+      saveHead: attempt(() => save(catchUp())),
+
       /** The records after a sequence number. */
-      since: (seq: number) => attempt(() => readSince(seq)),
+      since: (seq: number) => attempt(() => retained(readSince(seq))),
 
       /** Reads back from the end until `enough` is satisfied or there is no more. */
       history: (enough: (history: History) => boolean) => attempt(() => readBack(enough)),

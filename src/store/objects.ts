@@ -5,6 +5,7 @@ import * as Effect from "effect/Effect";
 import { MISSING, tolerate } from "../disk/attempt.js";
 import { Disk, uniqueName } from "../disk/disk.js";
 import { sha256 } from "../model/hash.js";
+import { makeGrowth } from "./growth.js";
 import { compress, decompress, makePackBuilder, openPack, type Pack, PACKED_OBJECT_BYTES } from "./pack.js";
 import { Project } from "./project.js";
 
@@ -33,10 +34,15 @@ export class Objects extends Effect.Service<Objects>()("takeback/Objects", {
       return verified(hash, deflated && decompress(deflated));
     };
 
+    const growth = makeGrowth(disk, folder);
+    const write = (path: string, bytes: Uint8Array): void => {
+      disk.replace(path, bytes);
+      growth.add(bytes.length);
+    };
+
     const keep: Keep = (hash, bytes) => {
-      // Clean-up spares what was written lately, so an old copy is touched. A damaged one is replaced.
-      const touched = tolerate(MISSING, () => (disk.sys.touch(loosePath(hash)), true));
-      if (!touched || !readLoose(hash)) disk.replace(loosePath(hash), compress(bytes));
+      // A damaged copy is replaced.
+      if (!readLoose(hash)) write(loosePath(hash), compress(bytes));
     };
 
     /** Remembers the packs that it has opened, so make one for each operation. */
@@ -67,7 +73,17 @@ export class Objects extends Effect.Service<Objects>()("takeback/Objects", {
         return names.length > 0;
       };
 
-      return (hash) => readPacked(hash) ?? readLoose(hash) ?? (openNewPacks() ? readPacked(hash) : undefined);
+      return (hash) => {
+        let bytes = readPacked(hash) ?? readLoose(hash);
+        while (!bytes && openNewPacks()) bytes = readPacked(hash);
+        return bytes;
+      };
+    };
+
+    /** Whether an object that was stored a moment ago is still there. Under the lock, it then stays. */
+    const checker = (): ((hash: string) => boolean) => {
+      const read = reader();
+      return (hash) => (disk.lstat(loosePath(hash)) ?? read(hash)) !== undefined;
     };
 
     /** Stores many objects with few flushes. They are durable once `work` has returned. */
@@ -75,8 +91,7 @@ export class Objects extends Effect.Service<Objects>()("takeback/Objects", {
       const kept = new Set<string>();
       let builder: ReturnType<typeof makePackBuilder> | undefined;
       const closePack = (): void => {
-        if (builder)
-          disk.replace(Path.join(packFolder, `${Date.now().toString(36)}-${uniqueName()}.pack`), builder.finish());
+        if (builder) write(Path.join(packFolder, `${Date.now().toString(36)}-${uniqueName()}.pack`), builder.finish());
         builder = undefined;
       };
       const result = work((hash, bytes) => {
@@ -97,6 +112,6 @@ export class Objects extends Effect.Service<Objects>()("takeback/Objects", {
       return hash;
     };
 
-    return { looseFolder, packFolder, loosePath, readLoose, keep, put, batch, reader } as const;
+    return { looseFolder, packFolder, loosePath, readLoose, keep, put, batch, reader, checker } as const;
   }),
 }) {}

@@ -12,6 +12,7 @@ import { Host } from "../disk/host.js";
 import { StoreTooNew } from "../model/errors.js";
 import { shortHash } from "../model/hash.js";
 import { STORE_FORMAT } from "../model/record.js";
+import { filesUnder } from "./inventory.js";
 import { parseJson } from "./lines.js";
 import type { ProjectRef } from "./project.js";
 
@@ -24,6 +25,8 @@ const ProjectFile = Schema.Struct({
 const isProjectFile = Schema.is(ProjectFile);
 
 type Known = ProjectRef & { readonly identity?: string | undefined };
+
+const isId = (text: string): boolean => /^[\w.-]+$/.test(text);
 
 const selfAndAncestors = (path: string): Array<string> =>
   Path.dirname(path) === path ? [path] : [path, ...selfAndAncestors(Path.dirname(path))];
@@ -59,7 +62,7 @@ export class Projects extends Effect.Service<Projects>()("takeback/Projects", {
       Path.join(store, "lookup", kind, shortHash(key));
 
     const load = (id: string | undefined): Known | undefined => {
-      if (id === undefined || !/^[\w.-]+$/.test(id)) return undefined;
+      if (id === undefined || !isId(id)) return undefined;
       const file = parseJson(disk.read(Path.join(folderOf(id), "project.json")));
       if (!isProjectFile(file)) return undefined;
       if (file.format > STORE_FORMAT) throw new StoreTooNew({ format: file.format });
@@ -173,7 +176,36 @@ export class Projects extends Effect.Service<Projects>()("takeback/Projects", {
           const [known, identity] = [load(id), identityOf(root)];
           return known?.root === root && (identity === undefined || identity === known.identity);
         }),
-      all: attempt((): Array<ProjectRef> => disk.list(Path.join(store, "projects")).flatMap((id) => load(id) ?? [])),
+      /** The project that a pointer says is at or above a folder, if its own file cannot be read. */
+      damagedAt: (cwd: string) =>
+        attempt((): Found => {
+          for (const root of candidates(cwd)) {
+            const id = disk.readText(pointer("paths", root));
+            if (load(id)?.root === root) break;
+            if (id && isId(id) && !load(id) && disk.lstat(folderOf(id))) return { id, root, folder: folderOf(id) };
+          }
+          return undefined;
+        }),
+      /** Forgets the project's other chats, if they were bound before `oldest`. */
+      unbindOthers: ({ id }: ProjectRef, chats: ReadonlyArray<{ agent: string; id: string }>, oldest: number) =>
+        attempt(() => {
+          const kept = new Set(chats.map((chat) => pointer("chats", `${chat.agent}\0${chat.id}`)));
+          for (const [path, { mtimeMs }] of filesUnder(disk, Path.join(store, "lookup", "chats")))
+            if (mtimeMs < oldest && !kept.has(path) && disk.readText(path) === id) disk.remove(path);
+        }),
+      /** Those that this version can read. */
+      all: attempt(() => disk.list(Path.join(store, "projects"))).pipe(
+        Effect.flatMap(
+          Effect.forEach((id) =>
+            Effect.catchTag(
+              attempt(() => load(id)),
+              "StoreTooNew",
+              () => Effect.succeed(undefined),
+            ),
+          ),
+        ),
+        Effect.map((found): Array<ProjectRef> => found.filter((project) => project !== undefined)),
+      ),
       /** Too broad to scan: the home folder, what is above it, and the like. */
       isBroad: (path: string) => attempt(() => isBroad(path)),
     } as const;

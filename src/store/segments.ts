@@ -39,16 +39,25 @@ const numbered = (seq: number, at: number, records: ReadonlyArray<JournalRecord>
 export const makeSegments = (disk: DiskService, folder: string) => {
   const pathOf = (segment: number): string => Path.join(folder, `${String(segment).padStart(12, "0")}.jsonl`);
 
+  /** Oldest first. */
+  const list = (): Array<number> =>
+    disk
+      .list(folder)
+      .filter((name) => /^\d+\.jsonl$/.test(name))
+      .map((name) => Number.parseInt(name, 10))
+      .sort((a, b) => a - b);
+
   return {
     pathOf,
+    list,
 
-    /** Oldest first. */
-    list: (): Array<number> =>
-      disk
-        .list(folder)
-        .filter((name) => /^\d+\.jsonl$/.test(name))
-        .map((name) => Number.parseInt(name, 10))
-        .sort((a, b) => a - b),
+    /** Removes the segments that hold nothing from `seq` on. The last always stays, and with it the counters. */
+    removeBefore: (seq: number): void => {
+      for (const segment of list()
+        .filter((first) => first <= seq)
+        .slice(0, -1))
+        disk.remove(pathOf(segment));
+    },
 
     read: (segment: number, from = 0): Stretch => {
       const entries: Array<Entry> = [];

@@ -36,6 +36,10 @@ const askAbout = async (files: ReadonlyArray<FileOutcome>): Promise<Record<strin
   return Object.fromEntries(decided);
 };
 
+/** Enter says no. */
+export const agrees = async (what: string): Promise<boolean> =>
+  (await confirm({ message: `${what} Go ahead?`, initialValue: false })) === true;
+
 /** The decisions to apply the plan with, or `undefined` if the person said no. */
 export const ask = async (
   plan: Plan,

@@ -121,8 +121,17 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
     usage: "",
     about: "Check the connections and the store",
     takes: [0, 0],
-    flags: [],
+    flags: ["repair"],
     load: async () => (await import("./commands/doctor.js")).doctor,
+  },
+  gc: {
+    usage: "",
+    about: "Free the space of expired turns, or erase history",
+    takes: [0, 0],
+    flags: ["all", "purge", "dry-run", "yes", "force", "auto"],
+    examples: ["gc", "gc --purge", "gc --all"],
+    hidden: true,
+    load: async () => (await import("./commands/gc.js")).gc,
   },
   config: {
     usage: "list|get|set|unset",

@@ -6,6 +6,7 @@ import * as Effect from "effect/Effect";
 import * as Option from "effect/Option";
 import { agents } from "../../agents/registry.js";
 import type { Machine } from "../../api/recording-layer.js";
+import { Script } from "../../api/upkeep/schedule.js";
 import { Host } from "../../disk/host.js";
 import { BadRequest, explain, type Failure } from "../../model/errors.js";
 import { Progress } from "../../model/progress.js";
@@ -102,6 +103,7 @@ export const main = (launch: Launch): Effect.Effect<number, never, Machine> =>
   Effect.gen(function* () {
     const result: Result & { readonly isError?: boolean } = yield* dispatch(launch).pipe(
       Effect.provideService(Progress, progress.report),
+      Effect.provideService(Script, launch.script),
       Effect.catchAllCause(failed),
     );
     progress.clear();

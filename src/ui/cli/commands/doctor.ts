@@ -7,6 +7,7 @@ import { Project } from "../../../store/project.js";
 import { Projects } from "../../../store/projects.js";
 import type { Style } from "../../style.js";
 import { EXIT, type Run, setupTarget } from "../command.js";
+import { checkStore } from "./doctor-store.js";
 import { ago } from "./log.js";
 
 export interface Section {
@@ -48,12 +49,16 @@ const sectionText = ({ title, findings }: Section, style: Style): Array<string> 
 
 export const doctor: Run = (invocation) =>
   Effect.gen(function* () {
-    const root = yield* (yield* Projects).rootFor(invocation.cwd);
+    const { cwd, flags } = invocation;
+    const { findings: stored, damage } = yield* checkStore(cwd, flags.repair === true);
+    // A store that cannot be read has just been reported.
+    const root = yield* Effect.orElseSucceed((yield* Projects).rootFor(cwd), () => cwd);
     const connections = yield* checkConnections([setupTarget(invocation, undefined), setupTarget(invocation, root)]);
     const heard = yield* lastEvents;
-    const sections = connections.flatMap((connection) => agentSection(connection, heard.get(connection.agent)));
+    const agents = connections.flatMap((connection) => agentSection(connection, heard.get(connection.agent)));
+    const sections: Array<Section> = [...agents, { title: "Store", findings: stored }];
     const ok = sections.every(({ findings }) => findings.every((finding) => finding.ok));
-    const text =
-      sections.flatMap((section) => sectionText(section, invocation.style)).join("\n") || "No agent was found.";
-    return { status: ok ? EXIT.done : EXIT.failed, json: { ok, sections }, text };
+    const lines = sections.flatMap((section) => sectionText(section, invocation.style));
+    const text = [...(agents.length > 0 ? [] : ["No agent was found."]), ...lines].join("\n");
+    return { status: ok ? EXIT.done : EXIT.failed, json: { ok, sections, damage }, text };
   });

@@ -2,7 +2,8 @@ import * as Effect from "effect/Effect";
 import { checkConnections, type Connection } from "../../../api/connections.js";
 import { type Coverage, coverage } from "../../../api/status.js";
 import { Host } from "../../../disk/host.js";
-import { count, listed, printable } from "../../../model/text.js";
+import { MB } from "../../../model/settings.js";
+import { count, listed, printable, sizeText } from "../../../model/text.js";
 import { Projects } from "../../../store/projects.js";
 import { type Run, setupTarget, withProject } from "../command.js";
 import { table } from "../help.js";
@@ -61,6 +62,11 @@ const coverageRows = ({
   ];
 };
 
+const spaceRow = ({ storeBytes, retentionDays, maxStoreMB }: Coverage): Row => [
+  "Space",
+  `${sizeText(storeBytes)} used; history is kept for ${count(retentionDays, "day")}, up to ${sizeText(maxStoreMB * MB)}`,
+];
+
 export const status: Run = (invocation) =>
   Effect.gen(function* () {
     const [projects, { store }] = [yield* Projects, yield* Host];
@@ -75,6 +81,7 @@ export const status: Run = (invocation) =>
         ? coverageRows(covered)
         : [["History", "none yet: it starts with the agent's next prompt here"] as const]),
       ["Store", printable(project?.folder ?? store)],
+      ...(covered ? [spaceRow(covered)] : []),
     ];
     return {
       json: { project: root, store: project?.folder ?? store, agents, ...covered },

@@ -1,0 +1,173 @@
+// One project's clean-up: expiry, erasing and purging. Each appends a record that lets go of something, and then sweeps.
+import * as Path from "node:path";
+import * as Effect from "effect/Effect";
+import { attempt } from "../../disk/attempt.js";
+import { Disk } from "../../disk/disk.js";
+import { Host } from "../../disk/host.js";
+import { liveness } from "../../disk/process.js";
+import { unknown } from "../../model/file-state.js";
+import { type ChatState, type Head, runningTurns } from "../../model/head.js";
+import type { Entry } from "../../model/record.js";
+import { cutOf, DAY_MS, expiryAt } from "../../model/retention.js";
+import { MB } from "../../model/settings.js";
+import { Config } from "../../store/config.js";
+import { makeGrowth } from "../../store/growth.js";
+import { IndexFile } from "../../store/index-file.js";
+import { objectSizes, spaceUnder } from "../../store/inventory.js";
+import { Journal } from "../../store/journal.js";
+import { discard, removeTemporaries } from "../../store/litter.js";
+import { withLock } from "../../store/lock.js";
+import { Objects } from "../../store/objects.js";
+import { Project } from "../../store/project.js";
+import { Projects } from "../../store/projects.js";
+import { sweep } from "../../store/sweep.js";
+import { excludedBy } from "../../workspace/ignore.js";
+import { Workspace } from "../../workspace/workspace.js";
+import { LIBRARY } from "../messages.js";
+import { makeNeeds, PATIENCE_MS, referencesIn, referencesInIndex, withEarlierMessages } from "./needs.js";
+
+export interface Cleaned {
+  /** How many turns left the history. */
+  readonly turns: number;
+  readonly freedBytes: number;
+  readonly bytes: number;
+}
+
+/** A turn that never ended would hold the whole history back, so without a live process it counts for a day. */
+export const turnsAtWork = (head: Head): Set<number> => {
+  const isAtWork = ({ process, activeAt }: ChatState): boolean => {
+    const state = process ? liveness(process) : "unknown";
+    return state === "alive" || (state === "unknown" && Date.now() - activeAt < DAY_MS);
+  };
+  return new Set(head.chats.flatMap((chat) => [...runningTurns(head, chat)].filter(() => isAtWork(chat))));
+};
+
+/** One clean-up, check or repair at a time. This lock is taken before the other two. */
+export const alone = <A, E, R>(work: Effect.Effect<A, E, R>) =>
+  Effect.flatMap(Effect.all([Disk, Project]), ([disk, { folder }]) =>
+    withLock(disk, Path.join(folder, "clean-up-lock"), PATIENCE_MS)(work),
+  );
+
+export const withoutWriters = <A, E, R>(work: Effect.Effect<A, E, R>) =>
+  Effect.flatMap(Effect.all([IndexFile, Journal]), ([indexFile, journal]) =>
+    work.pipe(journal.locked(PATIENCE_MS), indexFile.locked(PATIENCE_MS)),
+  );
+
+/** Runs what lets go, then removes all that it let go of: first records, then objects. */
+const thenSweep = <E, R>(letGo: Effect.Effect<unknown, E, R>, thorough: boolean) =>
+  Effect.gen(function* () {
+    const [disk, { folder }, journal] = [yield* Disk, yield* Project, yield* Journal];
+    const space = attempt(() => spaceUnder(disk, folder));
+    const [before, earlier] = [yield* space, yield* journal.head];
+    makeGrowth(disk, folder).restart();
+    yield* attempt(() => removeTemporaries(disk, folder));
+    yield* letGo;
+    const { expired } = yield* journal.head;
+    yield* attempt(() => journal.segments.removeBefore(expired?.before ?? 0));
+    yield* sweep(yield* makeNeeds, thorough);
+    const bytes = yield* space;
+    const turns = (expired?.turns ?? 0) - (earlier.expired?.turns ?? 0);
+    return { turns, freedBytes: Math.max(0, before - bytes), bytes } satisfies Cleaned as Cleaned;
+  }).pipe(alone);
+
+/** An object weighs on the last record that needs it, and on none if the scan's copy needs it too. */
+const weigh = Effect.fnUntraced(function* (entries: ReadonlyArray<Entry>) {
+  const [disk, objects, indexFile] = [yield* Disk, yield* Objects, yield* IndexFile];
+  return yield* attempt(() => {
+    const sizes = objectSizes(disk, objects);
+    for (const { hash } of referencesInIndex(indexFile.open())) sizes.delete(hash);
+    const weights = new Map(entries.map((entry) => [entry.seq, JSON.stringify(entry).length]));
+    for (const { hash, seq = 0 } of withEarlierMessages(entries.toReversed().flatMap(referencesIn), objects.reader())) {
+      weights.set(seq, (weights.get(seq) ?? 0) + (sizes.get(hash) ?? 0));
+      sizes.delete(hash);
+    }
+    return weights;
+  });
+});
+
+const expire = Effect.fnUntraced(function* (oldest: number, maxBytes: number) {
+  const journal = yield* Journal;
+  const read = yield* journal.since(0);
+  const weights = yield* weigh(read);
+  yield* Effect.gen(function* () {
+    const head = yield* journal.head;
+    const entries = [...read, ...(yield* journal.since(read.at(-1)?.seq ?? 0))];
+    const cut = cutOf(entries, { oldest, maxBytes, weights, running: turnsAtWork(head) });
+    // The store is the only home of a library chat's messages, so only its own age ends it.
+    const stays = ({ agent, activeAt }: ChatState) => agent === LIBRARY && activeAt >= oldest;
+    if (cut !== undefined && !head.pending) yield* journal.append([expiryAt(head, entries, cut, stays)]);
+  }).pipe(journal.locked(PATIENCE_MS));
+});
+
+/** The counters stay, so that no turn number or restore id is used twice. The caller has shut writers out. */
+const forgetAll = Effect.gen(function* () {
+  const [disk, journal, objects, indexFile] = [yield* Disk, yield* Journal, yield* Objects, yield* IndexFile];
+  const head = yield* journal.head;
+  const forget = journal.append([expiryAt(head, [], head.seq + 1, () => false)]);
+  const makeRoom = attempt(() => [objects.packFolder, objects.looseFolder].forEach(disk.removeTree));
+  yield* attempt(indexFile.discard);
+  yield* Effect.catchIf(
+    forget,
+    (failure) => failure._tag === "DiskError" && ["ENOSPC", "EDQUOT"].includes(failure.code),
+    () => Effect.andThen(makeRoom, forget),
+  );
+});
+
+/** Erases the project's history and the scan's copy. Its settings stay. */
+export const erase = thenSweep(withoutWriters(forgetAll), true);
+
+/** Applies `retentionDays` and `maxStoreMB`. */
+export const cleanUp = Effect.fn("cleanUp")(function* (thorough: boolean) {
+  const [disk, { store }, project, projects] = [yield* Disk, yield* Host, yield* Project, yield* Projects];
+  const [journal, indexFile] = [yield* Journal, yield* IndexFile];
+  const { settings, problems, project: own } = yield* (yield* Config).load(project);
+  // A default in place of an unreadable setting might keep less than was asked for.
+  if (problems[0]) return yield* problems[0];
+  const oldest = Date.now() - settings.retentionDays * DAY_MS;
+
+  const isIdle = Effect.map(
+    journal.head,
+    (head) => !head.pending && turnsAtWork(head).size === 0 && head.chats.every(({ activeAt }) => activeAt < oldest),
+  );
+  const isGone = !(yield* projects.isAtHome(project)) || !(yield* attempt(() => disk.lstat(project.root)));
+  // Nobody is at work here, so the scan's copy goes too. Where the folder is gone, so does the latest turn.
+  const retire = Effect.gen(function* () {
+    const { chats, workspaceSince } = yield* journal.head;
+    if (isGone && chats.length > 0) yield* forgetAll;
+    else if (workspaceSince === undefined) yield* attempt(indexFile.discard);
+  }).pipe(Effect.whenEffect(isIdle), withoutWriters, Effect.whenEffect(isIdle));
+
+  const cleaned = yield* thenSweep(Effect.andThen(expire(oldest, settings.maxStoreMB * MB), retire), thorough);
+  const { chats } = yield* journal.head;
+  yield* projects.unbindOthers(project, chats, oldest);
+  const isNew = ((yield* attempt(() => disk.lstat(Path.join(project.folder, "project.json"))))?.mtimeMs ?? 0) >= oldest;
+  if (!isGone || isNew || chats.length > 0 || Object.keys(own).length > 0) return cleaned;
+  yield* attempt(() => discard(disk, store, project.folder));
+  return { ...cleaned, freedBytes: cleaned.freedBytes + cleaned.bytes, bytes: 0 };
+});
+
+/** The paths with a stored copy that `.takebackignore`, as it is on disk, matches. */
+export const purgeable = Effect.gen(function* () {
+  const [journal, indexFile, workspace] = [yield* Journal, yield* IndexFile, yield* Workspace];
+  const entries = yield* journal.since(0);
+  return yield* attempt(() => {
+    const excluded = excludedBy(workspace.rules());
+    const stored = [...entries.flatMap(referencesIn), ...referencesInIndex(indexFile.open())];
+    return [...new Set(stored.flatMap(({ path }) => path ?? []))].filter((path) => excluded(path, false)).sort();
+  });
+});
+
+/** Removes every stored copy of these paths, and puts the rules in force so that no more are made. */
+export const purge = (paths: ReadonlyArray<string>) =>
+  thenSweep(
+    Effect.gen(function* () {
+      const [journal, indexFile, workspace] = [yield* Journal, yield* IndexFile, yield* Workspace];
+      if (paths.length === 0) return;
+      yield* attempt(() => indexFile.forget(paths, unknown("excluded")));
+      yield* journal.append([
+        { _tag: "Rules", text: yield* attempt(workspace.rules) },
+        { _tag: "Purged", paths },
+      ]);
+    }).pipe(withoutWriters),
+    true,
+  );

@@ -1,0 +1,117 @@
+// What the history keeps, and for how long. Pure.
+//
+// Nothing in the journal is rewritten. An `Expired` or a `Purged` record changes how the records before it are read,
+// and from then on nothing refers to what clean-up removes.
+import type { Change } from "./change.js";
+import { type FileState, unknown } from "./file-state.js";
+import { shortHash } from "./hash.js";
+import type { ChatState, Head } from "./head.js";
+import type { Entry, RecordOf } from "./record.js";
+
+export const DAY_MS = 24 * 3600_000;
+
+export const changesOf = (entry: Entry): ReadonlyArray<Change> =>
+  entry._tag === "Changed" || entry._tag === "Restored" ? entry.changes : [];
+
+export const turnOfEntry = (entry: Entry): number | undefined =>
+  entry._tag === "Changed" ? entry.by?.turn : "turn" in entry ? entry.turn : undefined;
+
+/** The stamp keeps two purged contents apart, so that a change between them is still a change. */
+const purged = (state: FileState): FileState =>
+  state._tag === "File" ? unknown("excluded", shortHash(state.hash)) : state;
+
+/** A stretch that reaches the journal's end, without what has expired or been purged. */
+export const retained = (entries: ReadonlyArray<Entry>): Array<Entry> => {
+  let start = 0;
+  const purgedAt = new Map<string, number>();
+  for (const entry of entries) {
+    if (entry._tag === "Expired") start = entry.before;
+    if (entry._tag === "Purged") for (const path of entry.paths) purgedAt.set(path, entry.seq);
+  }
+  const kept = entries.filter(({ seq }) => seq >= start);
+  if (purgedAt.size === 0) return kept;
+  return kept.map((entry) => {
+    const hide = <A extends Change>(change: A): A =>
+      entry.seq < (purgedAt.get(change.path) ?? 0)
+        ? { ...change, before: purged(change.before), after: purged(change.after) }
+        : change;
+    if (entry._tag === "Changed") return { ...entry, changes: entry.changes.map(hide) };
+    return entry._tag === "Restored" ? { ...entry, changes: entry.changes.map(hide) } : entry;
+  });
+};
+
+/** What a turn's age is counted from. An end is not among them: one that was never heard is recorded much later. */
+const WORK = new Set<Entry["_tag"]>(["Prompt", "TurnResumed", "StepStarted", "Restored", "Mark"]);
+
+export interface Retention {
+  /** What happened before this time has expired. */
+  readonly oldest: number;
+  readonly maxBytes: number;
+  /** The space that is freed when each record goes, by its sequence number. */
+  readonly weights: ReadonlyMap<number, number>;
+  readonly running: ReadonlySet<number>;
+}
+
+/**
+ * The sequence number before which the history can go, if any of it can. The latest turn and running turns always
+ * stay. Size alone never takes the latest turn that changed files, which is the one that `undo` means.
+ */
+export const cutOf = (entries: ReadonlyArray<Entry>, { oldest, maxBytes, weights, running }: Retention) => {
+  const starts = new Map(entries.flatMap((entry) => (entry._tag === "Prompt" ? [[entry.turn, entry.seq]] : [])));
+  const latest = [...starts.values()].at(-1);
+  if (latest === undefined) return undefined;
+  const startOf = (turn: number | undefined) => starts.get(turn ?? 0) ?? latest;
+
+  let byAge = latest;
+  let undoable = latest;
+  let bytes = 0;
+  for (const entry of entries) {
+    const turn = turnOfEntry(entry);
+    if (entry.at >= oldest && WORK.has(entry._tag)) byAge = Math.min(byAge, turn ? startOf(turn) : entry.seq);
+    if (entry._tag === "Changed" && entry.by) undoable = startOf(turn);
+    bytes += weights.get(entry.seq) ?? 0;
+  }
+
+  let bySize = 0;
+  for (const entry of entries) {
+    if (bytes <= maxBytes && (bySize === 0 || entry._tag === "Prompt")) break;
+    bytes -= weights.get(entry.seq) ?? 0;
+    bySize = entry.seq + 1;
+  }
+
+  const cut = Math.min(Math.max(byAge, Math.min(bySize, undoable)), ...Array.from(running, startOf));
+  return [...starts.values()].some((start) => start < cut) ? cut : undefined;
+};
+
+/** The record that ends the history before `before`. A chat with no turn left stays only if `stays` says so. */
+export const expiryAt = (
+  head: Head,
+  entries: ReadonlyArray<Entry>,
+  before: number,
+  stays: (chat: ChatState) => boolean,
+): RecordOf<"Expired"> => {
+  const kept = entries.filter(({ seq }) => seq >= before);
+  const prompts = kept.filter((entry) => entry._tag === "Prompt");
+  const prompted = new Set(prompts.map(({ chat }) => chat));
+  const named = new Set(
+    kept.map((entry) => (entry._tag === "ChatMoved" ? entry.to.chat : entry._tag === "Restored" && entry.chat)),
+  );
+  const turns = (prompts[0]?.turn ?? head.turns + 1) - 1;
+  const others = head.chats.filter(({ id }) => !prompted.has(id));
+  const isCarried = (chat: ChatState) => named.has(chat.id) || (chat.tip ?? 0) > turns || stays(chat);
+  return {
+    _tag: "Expired",
+    before,
+    turns,
+    gone: others.filter((chat) => !isCarried(chat)).map(({ id }) => id),
+    carried: others.filter(isCarried).map(({ id, agent, family, transcript, tip, anchor, activeAt }) => ({
+      id,
+      agent,
+      family,
+      transcript,
+      tip,
+      anchor,
+      activeAt,
+    })),
+  };
+};

@@ -1,0 +1,31 @@
+// How much a project's store has grown since its last clean-up, and when that was. Every writer adds to the count
+// without a lock, so it is kept as the length of an empty file. It is a hint: nothing here fails, and a race loses little.
+import { constants } from "node:fs";
+import * as Path from "node:path";
+import { tolerate } from "../disk/attempt.js";
+import { type DiskService, PRIVATE_FILE } from "../disk/disk.js";
+
+const UNIT_BYTES = 4096;
+
+export const makeGrowth = (disk: DiskService, folder: string) => {
+  const [tally, marker] = [Path.join(folder, "growth"), Path.join(folder, "cleaned")];
+  return {
+    add: (bytes: number): void =>
+      tolerate("any", () =>
+        disk.withFile(tally, constants.O_WRONLY | constants.O_CREAT, PRIVATE_FILE, (fd) =>
+          disk.sys.ftruncate(fd, disk.sys.fstat(fd).size + Math.ceil(bytes / UNIT_BYTES)),
+        ),
+      ),
+    bytes: (): number => (tolerate("any", () => disk.lstat(tally))?.size ?? 0) * UNIT_BYTES,
+    /** `undefined` in a fresh store. */
+    since: (): number | undefined => tolerate("any", () => disk.lstat(marker))?.mtimeMs,
+    begin: (): void => tolerate("any", () => disk.replace(marker, "", { durable: false })),
+    /** False if it could not be noted. */
+    restart: (): boolean =>
+      tolerate("any", () => {
+        disk.remove(tally);
+        disk.replace(marker, "", { durable: false });
+        return true;
+      }) ?? false,
+  };
+};

@@ -1,0 +1,71 @@
+// The store's part of `doctor`.
+import * as Path from "node:path";
+import * as Effect from "effect/Effect";
+import type { Finding } from "../../../agents/agent.js";
+import { recordingLayer } from "../../../api/recording-layer.js";
+import { check, type Checked, type Damage, damaged, repair } from "../../../api/upkeep/check.js";
+import { explain } from "../../../model/errors.js";
+import { count, listed } from "../../../model/text.js";
+import { Config } from "../../../store/config.js";
+import { Projects } from "../../../store/projects.js";
+
+const MOST_NAMED = 20;
+
+const sentenceOf = ({ kind, what, turns, restores }: Damage): string => {
+  const affected = [...turns.map((turn) => `turn ${turn}`), ...restores.map((id) => `restore ${id}`)];
+  const problem = kind === "lost" ? `a stored copy of ${what} is lost` : `${what} is damaged`;
+  return affected.length > 0 ? `${problem}, which affects ${listed(affected)}` : problem;
+};
+
+/** One finding for each, up to a screenful. */
+const named = (damage: ReadonlyArray<Damage>, finding: (text: string) => Finding): Array<Finding> =>
+  [
+    ...damage.slice(0, MOST_NAMED).map(sentenceOf),
+    ...(damage.length > MOST_NAMED ? [`and ${damage.length - MOST_NAMED} more, which --json lists`] : []),
+  ].map(finding);
+
+/** The head is written without a flush and every reader rebuilds it, so its loss is no fault. */
+const isHarmful = ({ kind }: Damage): boolean => kind !== "head";
+
+const findingsOf = ({ records, objects, damage }: Checked, mended: ReadonlyArray<Damage>, repairing: boolean) => {
+  const fix = repairing
+    ? "None: this cannot be rebuilt. Everything else still restores, and the damage expires with its turns"
+    : "takeback doctor --repair";
+  const faults = named(damage.filter(isHarmful), (text) => ({ ok: false, text }));
+  return [
+    { ok: true, text: `${count(records, "record")} and ${count(objects, "object")} verified` },
+    ...named(mended, (text) => ({ ok: true, text: `repaired: ${text}` })),
+    ...named(
+      damage.filter((found) => !isHarmful(found)),
+      (text) => ({ ok: true, text: `${text}; the next event rebuilds it` }),
+    ),
+    ...faults.map((fault, n) => (n === faults.length - 1 ? { ...fault, fix } : fault)),
+  ];
+};
+
+export interface StoreReport {
+  readonly findings: ReadonlyArray<Finding>;
+  readonly damage: ReadonlyArray<Damage>;
+}
+
+export const checkStore = (cwd: string, repairing: boolean) =>
+  Effect.gen(function* () {
+    const projects = yield* Projects;
+    const nameless = yield* projects.damagedAt(cwd);
+    if (nameless && repairing) yield* projects.adopt(nameless);
+    const project = nameless ?? (yield* projects.find(cwd));
+    const { problems } = yield* (yield* Config).load(project);
+    const settings = problems.map((problem): Finding => ({ ok: false, text: explain(problem) }));
+    if (!project) return { findings: [...settings, { ok: true, text: "no history here yet" }], damage: [] };
+
+    const work = repairing ? repair : Effect.map(check, (checked) => ({ before: checked, after: checked }));
+    const { before, after } = yield* Effect.provide(work, recordingLayer(project));
+    const file = nameless ? [damaged("project", Path.join(project.folder, "project.json"))] : [];
+    const damage = repairing ? after.damage : [...file, ...after.damage];
+    const remains = new Set(damage.map(({ what }) => what));
+    const mended = [...file, ...before.damage].filter(({ what }) => !remains.has(what));
+    return { findings: [...settings, ...findingsOf({ ...after, damage }, mended, repairing)], damage };
+  }).pipe(
+    Effect.catchAll((failure) => Effect.succeed({ findings: [{ ok: false, text: explain(failure) }], damage: [] })),
+    Effect.map((report): StoreReport => report),
+  );
