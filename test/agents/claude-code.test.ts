@@ -118,6 +118,29 @@ describe("lineage at the end of a turn", () => {
   });
 });
 
+describe("a prompt that was queued", () => {
+  const decode = (promptSource: string, payload: object) => {
+    const home = scratchHome();
+    const row = { parentUuid: "a", uuid: "b", type: "user", message: { content: "Later" }, turnPromptId: "q" };
+    const transcript_path = home.write(
+      "chat.jsonl",
+      `${PARALLEL.toString()}${JSON.stringify({ ...row, promptSource })}\n`,
+    );
+    return home.run(agent.decode({ ...payload, transcript_path, prompt_id: "q" }));
+  };
+
+  test.each(["beforeWrite", "stopWithSubagent", "prompt"] as const)("is announced before %s", async (name) => {
+    const [first, ...rest] = (await decode("queued", payloads[name])).events;
+    expect(first).toMatchObject({ _tag: "Prompt", prompt: "Later", ref: "q" });
+    expect(rest).toHaveLength((await decode("typed", payloads[name])).events.length);
+  });
+
+  test("gets its news with the event that announced it", () => {
+    const { hookSpecificOutput } = JSON.parse(agent.reply({ context: "c" }, payloads.beforeWrite));
+    expect(hookSpecificOutput.hookEventName).toBe("PreToolUse");
+  });
+});
+
 describe("a new chat", () => {
   const open = (bytes: Buffer | string) => {
     const home = scratchHome();

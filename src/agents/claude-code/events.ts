@@ -43,6 +43,12 @@ const continuedBy = (prompt: string, source: string | undefined): ReadonlyArray<
   return Array.from(prompt.matchAll(/<(?:task-id|tool-use-id)>([\w-]+)</g)).flatMap(([, id]) => id ?? []);
 };
 
+export const promptOf = (prompt: string, source?: string): EventBody => ({
+  _tag: "Prompt",
+  prompt,
+  continues: continuedBy(prompt, source),
+});
+
 const stepOf = (id: string, tool: string, input: typeof Fields.Type): EventBody => {
   const field = PATH_FIELDS.get(tool);
   // An edit tool whose path we cannot find is covered as a shell step.
@@ -62,7 +68,7 @@ export const bodyOf = (payload: typeof Payload.Type, subagent: string | undefine
   if ("tool_name" in payload && !mayWrite(payload.tool_name)) return undefined;
   switch (payload.hook_event_name) {
     case "UserPromptSubmit":
-      return { _tag: "Prompt", prompt: payload.prompt, continues: continuedBy(payload.prompt, payload.source) };
+      return promptOf(payload.prompt, payload.source);
     case "PreToolUse":
       return stepOf(payload.tool_use_id, payload.tool_name, payload.tool_input ?? {});
     case "PermissionRequest":

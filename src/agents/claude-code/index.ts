@@ -1,20 +1,34 @@
 // Claude Code, through its command hooks. docs/agents/claude-code.md says what is connected and what its limits are.
 import * as Effect from "effect/Effect";
-import { Disk } from "../../disk/disk.js";
+import * as Schema from "effect/Schema";
+import { Disk, type DiskService } from "../../disk/disk.js";
 import { Host } from "../../disk/host.js";
-import type { EventSource } from "../../model/event.js";
+import type { EventBody, EventSource } from "../../model/event.js";
 import type { Agent } from "../agent.js";
 import { hookReply } from "../hook-reply.js";
 import { decodePayload, Named } from "../payload.js";
 import { SLASH_COMMAND, slashCommand } from "../typed.js";
-import { bodyOf, isKnownEvent, Payload, Source } from "./events.js";
+import { bodyOf, isKnownEvent, Payload, promptOf, Source } from "./events.js";
+import { lineageOf, queuedPrompt } from "./unannounced.js";
 
-const lineage = ({ transcript, ref }: EventSource): Effect.Effect<ReadonlyArray<string>, never, Disk> =>
-  Effect.gen(function* () {
-    if (!transcript || !ref) return [];
-    const { lineageOf } = yield* Effect.promise(() => import("./lineage.js"));
-    return lineageOf(yield* Disk, transcript, ref);
-  });
+/** The events whose reply can reach the model, as the news that comes with a prompt must. */
+const TAKE_CONTEXT = ["UserPromptSubmit", "PreToolUse", "Stop"];
+
+const isNamed = Schema.is(Named);
+
+/** The event, after what the transcript shows to have happened unannounced. The recorder drops what it has heard. */
+const caughtUp = (disk: DiskService, name: string, source: EventSource, body: EventBody): ReadonlyArray<EventBody> => {
+  const { transcript, ref, subagent } = source;
+  if (!transcript || !ref || subagent) return [body];
+  const queued = TAKE_CONTEXT.includes(name) ? queuedPrompt(disk, transcript, ref) : undefined;
+  // A prompt's row is written after its hook, so the turn's end is the first sure chance to see what it follows.
+  const refs = body._tag === "TurnEnd" && body.how !== "exited" ? lineageOf(disk, transcript, ref) : [];
+  return [
+    ...(queued === undefined ? [] : [promptOf(queued)]),
+    ...(refs.length > 0 ? [{ _tag: "Lineage", refs } as const] : []),
+    body,
+  ];
+};
 
 const decode: Agent["decode"] = (input) =>
   Effect.gen(function* () {
@@ -35,19 +49,14 @@ const decode: Agent["decode"] = (input) =>
     };
     const args = body._tag === "Prompt" ? slashCommand(body.prompt) : undefined;
     if (args) return { events: [], typed: { chat: source.chat, cwd: source.cwd, args } };
-
-    // A prompt's row is written after its hook, so the turn's end is the first chance to see what it follows.
-    const endsTurn = body._tag === "TurnEnd" && body.how !== "exited" && source.subagent === undefined;
-    const refs = endsTurn ? yield* lineage(source) : [];
-    const event = { ...source, ...body };
-    return { events: refs.length > 0 ? [{ ...source, _tag: "Lineage", refs }, event] : [event] };
+    return { events: caughtUp(yield* Disk, name, source, body).map((each) => ({ ...source, ...each })) };
   });
 
 export const agent: Agent = {
   title: "Claude Code",
   command: SLASH_COMMAND,
   decode,
-  reply: (answer) => hookReply("UserPromptSubmit", answer),
+  reply: (answer, payload) => hookReply(isNamed(payload) ? payload.hook_event_name : "UserPromptSubmit", answer),
   chat: async () => (await import("./chat.js")).chat,
   setup: async () => (await import("./setup.js")).setup,
 };

@@ -84,7 +84,7 @@ const obstacles = (path: string): SetupEffect<ReadonlyArray<Finding>> =>
 export const setup: Setup = {
   ...hooks,
   detect: Effect.flatMap(Host, (host) => isInstalled("claude", userFolder(host))),
-  leftToUser: () => ["Restart Claude Code if it is running."],
+  leftToUser: () => [],
   check: (target) =>
     Effect.gen(function* () {
       const findings = yield* hooks.check(target);

@@ -16,6 +16,7 @@ const Fields = Schema.Struct({
   isSidechain: Schema.optional(Schema.Boolean),
   promptId: text,
   turnPromptId: text,
+  promptSource: text,
   message: Schema.optional(Schema.Struct({ id: text, content: Schema.Union(Schema.String, Schema.Array(Block)) })),
 });
 

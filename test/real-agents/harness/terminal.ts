@@ -1,4 +1,5 @@
 // An agent's real terminal interface, driven through a tmux server of the test's own.
+import * as Fs from "node:fs";
 import * as Path from "node:path";
 import { onTestFinished, vi } from "vitest";
 import type { Sandbox } from "./sandbox.js";
@@ -6,6 +7,9 @@ import type { Sandbox } from "./sandbox.js";
 /** Retries `check` until it stops throwing. TAKEBACK_TEST_PATIENCE_MS makes a test under repair fail sooner. */
 export const eventually = <A>(check: () => A | Promise<A>): Promise<A> =>
   vi.waitFor(check, { timeout: Number(process.env.TAKEBACK_TEST_PATIENCE_MS ?? 90_000), interval: 100 });
+
+/** A process that has ended has no working folder, even before it is reaped. */
+const isRunning = (pid: string): boolean => Fs.existsSync(`/proc/${pid}/cwd`);
 
 let terminals = 0;
 
@@ -73,8 +77,21 @@ export class Terminal {
     await this.waitFor("Pane is dead");
   }
 
+  /** Waits for the program too: an agent still runs hooks, and writes files, as it hangs up. */
   async close(): Promise<void> {
-    await this.#sandbox.run("tmux", "-S", this.#socket, "kill-server");
+    const { stdout } = await this.#sandbox.run(
+      "tmux",
+      "-S",
+      this.#socket,
+      "display",
+      "-p",
+      "#{pane_pid}",
+      ";",
+      "kill-server",
+    );
+    await eventually(() => {
+      if (stdout.trim() && isRunning(stdout.trim())) throw new Error("The program outlived its terminal.");
+    });
   }
 
   #tmux(...args: string[]): Promise<string> {

@@ -5,7 +5,9 @@ import type { Engine } from "./engine.js";
 const ROOM = 4;
 const MORE = "More…";
 
-const labelOf = ({ label, hint }: Choice<unknown>): string => (hint ? `${label} (${hint})` : label);
+/** The dialog numbers its options, so a turn's own number needs a word before it. */
+const labelOf = ({ label, hint }: Choice<unknown>): string =>
+  label.replace(/^(\d+) +/, "Turn $1: ") + (hint ? ` (${hint})` : "");
 
 /** Gives `undefined` if the dialog is dismissed, or answered with words that name no choice. */
 export async function ask<A>($: Engine, { title, body, choices }: Question<A>): Promise<A | undefined> {

@@ -26,6 +26,9 @@ async function outputOf($: Engine, args: ReadonlyArray<string>): Promise<string>
   return stdout;
 }
 
+/** Claude Code puts the plugin's name before the first line, which would push it out of its columns. */
+const aligned = (text: string): string => (text.includes("\n") ? `\n${text}` : text);
+
 /** If the switch fails, the command's text still says how to resume the chat by hand. */
 async function switchTo($: Engine, id: string, { text, chat, prompt }: Result): Promise<void> {
   const { skip } = await $.session.load({ id }).catch((error: unknown) => ({ skip: messageOf(error) }));
@@ -48,7 +51,7 @@ async function answer($: Engine, typed: string): Promise<CommandOutput> {
   const args = await completed(run, chat, slashCommand(`${SLASH_COMMAND} ${typed}`));
   const result = (args && (await settle(run, chat, args))) ?? { text: "Nothing was changed." };
   const next = result.chat?.id;
-  if (next === undefined || next === chat.id) return { text: result.text, isTextDisplayOnly: true };
+  if (next === undefined || next === chat.id) return { text: aligned(result.text), isTextDisplayOnly: true };
   // Claude Code refuses to switch while a command is still running.
   $.clock.after(0, () => switchTo($, next, result));
   return {};

@@ -1,0 +1,49 @@
+// What Claude Code does without firing a hook is read from the end of its transcript.
+import { tolerate } from "../../disk/attempt.js";
+import type { DiskService } from "../../disk/disk.js";
+import { ancestry, parseTranscript, refOf, type Row, textOf } from "./transcript.js";
+
+/** Empty if the transcript cannot be read: it is not there before the first prompt, and no hook depends on it. */
+const tailOf = (disk: DiskService, transcript: string, length: number): Buffer =>
+  tolerate("any", () => disk.read(transcript, Math.max(0, (disk.lstat(transcript)?.size ?? 0) - length))) ??
+  Buffer.alloc(0);
+
+/** Enough to reach from a turn's first tool call back to its prompt. */
+const PROMPT_WINDOW = 512 << 10;
+
+/**
+ * A prompt sent while a turn runs fires its hook at once, under that turn's ref. If it then gets a turn of its own,
+ * no hook says so. This gives the text of such a prompt, and parses only its row, since every tool call asks.
+ */
+export const queuedPrompt = (disk: DiskService, transcript: string, ref: string): string | undefined => {
+  const tail = tailOf(disk, transcript, PROMPT_WINDOW);
+  const at = tail.indexOf(`"turnPromptId":${JSON.stringify(ref)}`);
+  if (at < 0) return undefined;
+  const [row] = parseTranscript(tail.subarray(tail.lastIndexOf("\n", at) + 1, tail.indexOf("\n", at) + 1)).rows;
+  return row?.promptSource === "queued" || row?.promptSource === "system" ? textOf(row) : undefined;
+};
+
+/** How much is read for a lineage: more only if less did not reach far enough back. */
+const WINDOWS = [256 << 10, 2 << 20, 16 << 20];
+/** Commands such as `/model` have refs but are not turns, so one earlier ref would not always be enough. */
+const ENOUGH_REFS = 4;
+
+/** Where the rows run out before the chat's start, the missing row's id stands for all that came earlier. */
+const refsAlong = (chain: ReadonlyArray<Row>): ReadonlyArray<string> => {
+  const missing = chain.at(-1)?.parentUuid ?? chain.at(-1)?.logicalParentUuid;
+  return [...new Set(chain.flatMap((row) => refOf(row) ?? [])), ...(missing ? [missing] : [])];
+};
+
+/** The refs that led to `ref`, newest first and starting with it, which show Claude Code's own rewind or fork. */
+export const lineageOf = (disk: DiskService, transcript: string, ref: string): ReadonlyArray<string> => {
+  let refs: ReadonlyArray<string> = [];
+  for (const window of WINDOWS) {
+    const tail = tailOf(disk, transcript, window);
+    const { rows, understood } = parseTranscript(tail);
+    if (!understood) return [];
+    const prompt = rows.findLast((row) => refOf(row) === ref);
+    refs = prompt ? refsAlong(ancestry(rows, prompt)) : [];
+    if (refs.length > ENOUGH_REFS || tail.length < window) break;
+  }
+  return refs;
+};
