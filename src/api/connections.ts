@@ -44,6 +44,8 @@ export const writeEdits = (edits: ReadonlyArray<FileEdit>) =>
         const real = behind(path);
         if (after === undefined) {
           disk.remove(real);
+          // Even an empty folder means something to an agent: pi asks whether to trust a project that has one.
+          tolerate("any", () => disk.sys.rmdir(Path.dirname(path)));
           continue;
         }
         disk.makeFolder(Path.dirname(real), 0o755);

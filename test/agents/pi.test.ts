@@ -5,6 +5,7 @@ import { describe, expect, test } from "vitest";
 import { chat } from "../../src/agents/pi/chat.js";
 import { agent } from "../../src/agents/pi/index.js";
 import { setup } from "../../src/agents/pi/setup.js";
+import { world } from "../support/world.js";
 import { scratchHome } from "./scratch-home.js";
 
 describe("tools", () => {
@@ -105,4 +106,12 @@ test("init follows PI_CODING_AGENT_DIR, and leaves another's extension of the sa
   const target = { project: undefined, node: process.execPath, script: path("dist/takeback.cjs") };
   expect(await run(Effect.flip(setup.install(target)))).toMatchObject({ _tag: "BadSettings", file });
   expect(await run(setup.uninstall(target))).toEqual([]);
+});
+
+test("uninstall leaves a project nothing that pi would ask to trust", () => {
+  const w = world();
+  w.cli(["init", "pi", "--project"]);
+  expect(w.exists(".pi/extensions")).toBe(true);
+  w.cli(["uninstall", "pi", "--project"]);
+  expect(w.exists(".pi/extensions")).toBe(false);
 });
