@@ -1,9 +1,12 @@
 import { setTimeout } from "node:timers/promises";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { opencode } from "./drivers/opencode.js";
 import { connect } from "./harness/driver.js";
 import { type Interface, openChat, pluginScenarios } from "./harness/plugin-scenarios.js";
 import { sharedScenarios } from "./harness/scenarios.js";
+
+// Each start of OpenCode takes many seconds on a busy machine, and a test may need five.
+vi.setConfig({ testTimeout: 600_000 });
 
 const ui: Interface = {
   program: "opencode",
@@ -37,7 +40,7 @@ test("a patch and a subagent's work belong to the one turn", async () => {
   expect(files()).toEqual(["old\n", undefined, undefined]);
 });
 
-test("after OpenCode's own /undo nothing is reversed twice, and a rewind reaches behind a compaction", async () => {
+test("after OpenCode's own /undo nothing is reversed twice, and turns outlast its compaction and its fork", async () => {
   const connected = await connect(opencode);
   // OpenCode's /undo restores files only in a repository.
   const commit = "git init && git -c user.name=t -c user.email=t@example.com commit --allow-empty -m start";
@@ -68,6 +71,17 @@ test("after OpenCode's own /undo nothing is reversed twice, and a rewind reaches
   await terminal.press(...ui.clear);
   await say("Look around");
   expect(model.remembered).toEqual(["Write one"]);
+
+  // OpenCode's own fork gives every message a new id, and still inherits the turns.
+  await terminal.submit("/fork");
+  await choose("Full session", 0);
+  await terminal.waitFor("(fork #2)");
+  await terminal.waitFor("Revert last turn · 1");
+  await terminal.press("C-p");
+  await terminal.waitFor("Commands");
+  await terminal.submit("Revert last");
+  await terminal.waitFor("Undid 1");
+  expect(sandbox.read("a.txt")).toBeUndefined();
 });
 
 test("a file saved by hand while a command waits for permission is not the agent's", async () => {

@@ -3,6 +3,7 @@ import { pi } from "./drivers/pi.js";
 import { connect } from "./harness/driver.js";
 import { type Interface, openChat, pluginScenarios } from "./harness/plugin-scenarios.js";
 import { sharedScenarios } from "./harness/scenarios.js";
+import { Terminal } from "./harness/terminal.js";
 
 const ui: Interface = {
   program: "pi --approve",
@@ -95,4 +96,46 @@ test("turns line up after a queued prompt, a compaction and pi's own /fork", asy
   await say("Look around");
   expect(model.remembered).toEqual(["Write one"]);
   expect(await logged()).toEqual([4, 1]);
+});
+
+test("after pi's own /tree the line follows, and the dropped turn can still be undone", async () => {
+  const { sandbox, terminal, say, choose, write } = await openChat(await connect(pi), ui);
+  await say("Write one", write("a.txt", "one\n"));
+  await say("Write two", write("b.txt", "two\n"));
+  await terminal.submit("/tree");
+  await terminal.waitFor("Session Tree");
+  await terminal.type("Write two");
+  await terminal.press("Enter");
+  await choose("No summary", 0);
+  await terminal.waitFor("Revert last turn · 1");
+  await terminal.press(...ui.clear);
+  await terminal.submit("/undo 2");
+  await terminal.waitFor("Undid 2");
+  expect([sandbox.read("a.txt"), sandbox.read("b.txt")]).toEqual(["one\n", undefined]);
+});
+
+test("the commands that only look work inside too, and a chat with no file can be rewound there", async () => {
+  const { sandbox, model, write } = await connect(pi);
+  model.script("Write one", write("a.txt", "one\n"));
+  const commands = ["", "show 1", "diff", "status", "mark here", "what is this", "rewind 1 --yes"];
+  const typed = commands.map((command) => `/takeback ${command}`);
+  model.script("Look around");
+  const { stderr } = await sandbox.run("pi", "-p", "--no-session", "Write one", ...typed, "Look around");
+  for (const text of ["+one", 'Marked "here"', "Rewound to before 1"]) expect(stderr).toContain(text);
+  expect(stderr).not.toContain("takeback failed");
+  expect([sandbox.read("a.txt"), model.remembered]).toEqual([undefined, []]);
+});
+
+test("doctor says that a project must be trusted, until it is", async () => {
+  const { sandbox } = await connect(pi);
+  await sandbox.succeed("takeback", "init", "pi", "--project");
+  expect(await sandbox.run("takeback", "doctor")).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining("not trusted"),
+  });
+  const terminal = await Terminal.open(sandbox, "pi");
+  await terminal.waitFor(/Trust/);
+  await terminal.press("Enter");
+  await terminal.waitFor(ui.ready);
+  expect(await sandbox.succeed("takeback", "doctor")).toContain("the project is trusted");
 });

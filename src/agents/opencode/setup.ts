@@ -53,7 +53,7 @@ export const setup: Setup = {
       return realEdits([{ ...settings, after }, { ...receipt, after: undefined }, ...(yield* uninstallOwned(files))]);
     }),
 
-  leftToUser: () => ["Restart OpenCode."],
+  leftToUser: () => [],
 
   check: (target) =>
     Effect.gen(function* () {

@@ -6,6 +6,7 @@ import type { Setup, SetupTarget } from "../agent.js";
 import { pluginFile } from "../plugin-kit/install.js";
 import { checkOwned, initCommand, installOwned, uninstallOwned } from "../setup/files.js";
 import { checkOnPath, isInstalled } from "../setup/programs.js";
+import { checkTrust, TRUST } from "./trust.js";
 
 const userFolder = Effect.map(Host, ({ env, userHome }) =>
   Path.resolve(
@@ -23,15 +24,11 @@ export const setup: Setup = {
   detect: Effect.flatMap(userFolder, (folder) => isInstalled("pi", folder)),
   install: (target) => Effect.flatMap(filesFor(target), installOwned),
   uninstall: (target) => Effect.flatMap(filesFor(target), uninstallOwned),
-  leftToUser: ({ project }) => [
-    "Restart pi, or type /reload in it.",
-    ...(project === undefined
-      ? []
-      : ["pi loads a project's extensions only once you trust the project: say yes when it asks."]),
-  ],
+  leftToUser: ({ project }) => (project === undefined ? [] : [TRUST]),
   check: (target) =>
     Effect.gen(function* () {
       const findings = yield* checkOwned("the extension", yield* filesFor(target), initCommand("pi", target));
-      return findings.length > 0 && target.project !== undefined ? [...findings, ...(yield* checkOnPath)] : findings;
+      if (findings.length === 0 || target.project === undefined) return findings;
+      return [...findings, yield* checkTrust(yield* userFolder, target.project), ...(yield* checkOnPath)];
     }),
 };

@@ -99,7 +99,7 @@ export const pluginScenarios = (driver: Driver, ui: Interface): void => {
     expect(model.remembered).toEqual(["Start the work"]);
     expect(files()).toEqual(["a\n", poem("AGENT", "MINE"), "made\n"]);
     expect((await sandbox.takeback("log")).turns).toMatchObject([{ turn: 5 }, { turn: 1 }]);
-  }, 400_000);
+  });
 
   test("inside: installed both ways it acts once, waits for a busy agent, and undoes an interrupted command", async () => {
     const connected = await connect(driver);

@@ -79,9 +79,10 @@ export const capture = (pi: Pi, stream: EventStream): void => {
     send(context, { event: "after-tool", call, tool }),
   );
 
-  listen(pi, "agent_settled", ({ aborted }, context) =>
-    send(context, { event: "turn-end", how: aborted ? "interrupted" : "done" }),
-  );
+  listen(pi, "agent_settled", ({ aborted }, context) => {
+    if (!parentOf(context)) delete process.env[PARENT];
+    return send(context, { event: "turn-end", how: aborted ? "interrupted" : "done" });
+  });
 
   listen(pi, "session_shutdown", stream.close);
 };
