@@ -33,7 +33,7 @@ test("with any parents at all, a cut of a pi chat is refused or is one unbroken 
   fc.assert(
     fc.property(fc.array(fc.option(fc.nat(8)), { minLength: 1, maxLength: 8 }), (parents) => {
       const cut = branchBefore([HEADER, ...parents.map((parent, n) => promptLine(n, parent))].join("\n"), "0");
-      if (Either.isLeft(cut)) return expect(cut.left).toContain("damaged");
+      if (Either.isLeft(cut)) return cut.left.includes("damaged");
       const entries = [...cut.right.lines, promptLine(0, parents[0]!)].map((line) => JSON.parse(line));
       expect(entries.map(({ parentId }) => parentId)).toEqual([null, ...entries.slice(0, -1).map(({ id }) => id)]);
     }),
