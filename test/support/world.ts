@@ -5,6 +5,7 @@ import { createHash, randomUUID } from "node:crypto";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { Effect, Layer } from "effect";
 import { onTestFinished } from "vitest";
 import { makeHookHandler } from "../../src/api/hook.js";
@@ -181,7 +182,11 @@ export class World {
 /** A world that is removed when the test ends. */
 export const world = (files = {}) => {
   const made = new World(files);
-  onTestFinished(() => made.close());
+  onTestFinished(async () => {
+    made.close();
+    // Tests here can run without ever yielding, and Vitest fails a worker that has not heard from it for a minute.
+    await setImmediate();
+  });
   return made;
 };
 
