@@ -30,6 +30,12 @@ export const connectableNamed = Effect.fnUntraced(function* (names: ReadonlyArra
   return yield* new BadRequest({ problem: `takeback cannot connect an agent called "${printable(unknown)}"`, next });
 });
 
+/** The folders that removing a file may leave empty: its own, and above that a plugin's, which is named for takeback. */
+const foldersOf = (file: string): Array<string> => {
+  const folder = Path.dirname(file);
+  return Path.dirname(folder).endsWith(Path.join("skills", "takeback")) ? [folder, Path.dirname(folder)] : [folder];
+};
+
 /** Settings are often links into a dotfiles folder, so the file behind the link is written, and keeps its mode. */
 export const writeEdits = (edits: ReadonlyArray<FileEdit>) =>
   Effect.flatMap(Disk, (disk) =>
@@ -45,7 +51,7 @@ export const writeEdits = (edits: ReadonlyArray<FileEdit>) =>
         if (after === undefined) {
           disk.remove(real);
           // Even an empty folder means something to an agent: pi asks whether to trust a project that has one.
-          tolerate("any", () => disk.sys.rmdir(Path.dirname(path)));
+          for (const folder of foldersOf(path)) tolerate("any", () => disk.sys.rmdir(folder));
           continue;
         }
         disk.makeFolder(Path.dirname(real), 0o755);

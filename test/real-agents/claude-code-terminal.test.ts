@@ -82,6 +82,8 @@ test("/takeback rewind asks about a hand edit, moves the running chat and offers
   await choose("Merge");
   expect(await terminal.waitFor(offered("Second"))).not.toContain("--resume");
   expect(sandbox.read("poem.txt")).toBe(poem("one", "MINE"));
+  // A command in a shell now means the new chat, although the old one was the last to send an event.
+  expect((await sandbox.takeback("log")).turns).toMatchObject([{ prompt: "First" }]);
   await terminal.press("C-u");
   await say("After the rewind");
   expect(model.remembered).toEqual(["First"]);
@@ -167,6 +169,23 @@ test("after Claude Code's own /rewind, turns line up with the chat and nothing i
 
   await sandbox.takeback("undo", "--yes");
   expect(sandbox.read("a.txt")).toBeUndefined();
+});
+
+test("a chat made by /branch can be rewound before its first prompt", async () => {
+  const { sandbox, model, terminal, say, write } = await start();
+  await say("First", write("a.txt", "one\n"));
+  await say("Second", write("a.txt", "two\n"));
+  await terminal.submit("/branch");
+  const branched = /new one \(([\w-]{36})\)/;
+  const chat = branched.exec(await terminal.waitFor(branched))![1]!;
+  await eventually(async () => expect((await sandbox.takeback("log", "--chat", chat)).turns).toHaveLength(2));
+
+  await terminal.submit("/takeback rewind 2 --yes");
+  await terminal.waitFor(offered("Second"));
+  expect(sandbox.read("a.txt")).toBe("one\n");
+  await terminal.press("C-u");
+  await say("Third");
+  expect(model.remembered).toEqual(["First"]);
 });
 
 test("a prompt that waited in the queue is a turn of its own, and can be rewound to", async () => {

@@ -27,7 +27,7 @@ export const Payload = Schema.Union(
     tool_response: optional(Schema.Unknown),
   }),
   Schema.Struct({ ...named("PostToolBatch"), tool_calls: Schema.Array(Schema.Struct(call)) }),
-  Schema.Struct({ ...named("SubagentStart") }),
+  Schema.Struct({ ...named("SessionStart", "SubagentStart") }),
   Schema.Struct({ ...named("Stop", "StopFailure", "SubagentStop"), background_tasks: optional(Schema.Array(Task)) }),
   Schema.Struct({ ...named("Interrupt"), reason: optional(Schema.String) }),
   Schema.Struct({ ...named("SessionEnd") }),
@@ -67,6 +67,9 @@ const workOf = ({ id, type, description }: typeof Task.Type): BackgroundWork => 
 export const bodyOf = (payload: typeof Payload.Type, subagent: string | undefined): EventBody | undefined => {
   if ("tool_name" in payload && !mayWrite(payload.tool_name)) return undefined;
   switch (payload.hook_event_name) {
+    case "SessionStart":
+      // Only the transcript has anything to say.
+      return undefined;
     case "UserPromptSubmit":
       return promptOf(payload.prompt, payload.source);
     case "PreToolUse":

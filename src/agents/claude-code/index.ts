@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
 import { Disk, type DiskService } from "../../disk/disk.js";
 import { Host } from "../../disk/host.js";
-import type { EventBody, EventSource } from "../../model/event.js";
+import type { AgentEvent, EventBody, EventSource } from "../../model/event.js";
 import type { Agent } from "../agent.js";
 import { hookReply } from "../hook-reply.js";
 import { decodePayload, Named } from "../payload.js";
@@ -30,13 +30,18 @@ const caughtUp = (disk: DiskService, name: string, source: EventSource, body: Ev
   ];
 };
 
+/** A chat made by `/branch` does not name its parent, and has earlier turns before it has had a prompt. */
+const forked = (disk: DiskService, source: EventSource): ReadonlyArray<AgentEvent> => {
+  const refs = source.transcript ? lineageOf(disk, source.transcript) : [];
+  return refs.length > 0 ? [{ ...source, _tag: "Lineage", refs }] : [];
+};
+
 const decode: Agent["decode"] = (input) =>
   Effect.gen(function* () {
     const { hook_event_name: name } = yield* decodePayload(Named, input);
     if (!isKnownEvent(name)) return { events: [] };
     const common = yield* decodePayload(Source, input);
     const body = bodyOf(yield* decodePayload(Payload, input), common.agent_id);
-    if (!body) return { events: [] };
 
     const pid = Number((yield* Host).env.CLAUDE_PID);
     const source: EventSource = {
@@ -47,9 +52,11 @@ const decode: Agent["decode"] = (input) =>
       subagent: common.agent_id,
       ref: common.prompt_id,
     };
+    const disk = yield* Disk;
+    if (!body) return { events: name === "SessionStart" ? forked(disk, source) : [] };
     const args = body._tag === "Prompt" ? slashCommand(body.prompt) : undefined;
     if (args) return { events: [], typed: { chat: source.chat, cwd: source.cwd, args } };
-    return { events: caughtUp(yield* Disk, name, source, body).map((each) => ({ ...source, ...each })) };
+    return { events: caughtUp(disk, name, source, body).map((each) => ({ ...source, ...each })) };
   });
 
 export const agent: Agent = {

@@ -50,6 +50,7 @@ const hooks = commandHooks({
   file: settingsOf,
   promptEvent: "UserPromptSubmit",
   events: {
+    SessionStart: { matcher: "fork" },
     UserPromptSubmit: {},
     PreToolUse: writers,
     PermissionRequest: writers,

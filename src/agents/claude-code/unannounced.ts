@@ -34,15 +34,15 @@ const refsAlong = (chain: ReadonlyArray<Row>): ReadonlyArray<string> => {
   return [...new Set(chain.flatMap((row) => refOf(row) ?? [])), ...(missing ? [missing] : [])];
 };
 
-/** The refs that led to `ref`, newest first and starting with it, which show Claude Code's own rewind or fork. */
-export const lineageOf = (disk: DiskService, transcript: string, ref: string): ReadonlyArray<string> => {
+/** The refs up to `ref`, or to the chat's end, newest first. They show Claude Code's own rewind or fork. */
+export const lineageOf = (disk: DiskService, transcript: string, ref?: string): ReadonlyArray<string> => {
   let refs: ReadonlyArray<string> = [];
   for (const window of WINDOWS) {
     const tail = tailOf(disk, transcript, window);
     const { rows, understood } = parseTranscript(tail);
     if (!understood) return [];
-    const prompt = rows.findLast((row) => refOf(row) === ref);
-    refs = prompt ? refsAlong(ancestry(rows, prompt)) : [];
+    const from = ref === undefined ? rows.at(-1) : rows.findLast((row) => refOf(row) === ref);
+    refs = from ? refsAlong(ancestry(rows, from)) : [];
     if (refs.length > ENOUGH_REFS || tail.length < window) break;
   }
   return refs;
