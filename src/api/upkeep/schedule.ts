@@ -33,16 +33,19 @@ const claimCleanUp = Effect.fnUntraced(function* (project: ProjectRef) {
 export const cleanUpIfDue = Effect.fnUntraced(function* (project: ProjectRef) {
   const [script, { env, store }, warnings] = [yield* Script, yield* Host, yield* Warnings];
   if (script === undefined || !(yield* claimCleanUp(project))) return;
-  process
-    .getBuiltinModule("node:child_process")
-    .spawn(process.execPath, [script, "gc", "--auto", `--cwd=${project.root}`], {
-      // It shares no stream, folder or process group with the agent, which would otherwise wait for it or kill it.
-      detached: true,
-      stdio: "ignore",
-      cwd: store,
-      windowsHide: true,
-      env: { ...env, TAKEBACK_HOME: store, ELECTRON_RUN_AS_NODE: "1" },
-    })
-    .once("error", (error) => Effect.runSync(warnings.log(`Clean-up could not be started: ${error.message}`)))
-    .unref();
+  const failed = (error: unknown) => warnings.log(`Clean-up could not be started: ${String(error)}`);
+  const start = () =>
+    process
+      .getBuiltinModule("node:child_process")
+      .spawn(process.execPath, [script, "gc", "--auto", `--cwd=${project.root}`], {
+        // It shares no stream, folder or process group with the agent, which would otherwise wait for it or kill it.
+        detached: true,
+        stdio: "ignore",
+        cwd: store,
+        windowsHide: true,
+        env: { ...env, TAKEBACK_HOME: store, ELECTRON_RUN_AS_NODE: "1" },
+      })
+      .once("error", (error) => Effect.runSync(failed(error)))
+      .unref();
+  yield* Effect.catchAll(Effect.try(start), ({ cause }) => failed(cause));
 });
