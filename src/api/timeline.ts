@@ -51,6 +51,14 @@ export interface Comparison {
   readonly read: (state: FileState) => Buffer | undefined;
 }
 
+/** A link reads as its target, and what is not there as nothing. */
+export const readerOf =
+  (contentOf: (hash: string) => Buffer | undefined): Comparison["read"] =>
+  (state) => {
+    if (state._tag === "File") return contentOf(state.hash);
+    return state._tag === "Unknown" ? undefined : Buffer.from(state._tag === "Symlink" ? state.target : "");
+  };
+
 const logOf = (head: Head, history: History, { chat: named, all, limit = Infinity }: LogQuery): Lookup<Log> =>
   andThen(
     all || (head.chats.length === 0 && named === undefined) ? Either.right(undefined) : findChat(head, history, named),
@@ -157,12 +165,10 @@ export class Timeline extends Effect.Service<Timeline>()("takeback/Timeline", {
           : yield* attempt(() => Array.from(new Set(wanted.map(({ path }) => path)), untilNow));
       const comparison: Comparison = {
         changes: netFileChanges([...wanted, ...now]),
-        read: (state) => {
-          if (state._tag !== "File")
-            return state._tag === "Unknown" ? undefined : Buffer.from(state._tag === "Symlink" ? state.target : "");
-          const path = onDisk.get(state.hash);
-          return stored(state.hash) ?? (path === undefined ? undefined : look(path).bytes);
-        },
+        read: readerOf((hash) => {
+          const path = onDisk.get(hash);
+          return stored(hash) ?? (path === undefined ? undefined : look(path).bytes);
+        }),
       };
       return comparison;
     });

@@ -62,11 +62,14 @@ export const fileLine = (
   );
 };
 
+const urgency = ({ diverged, action }: FileOutcome): number => (diverged ? 0 : action === "skip" ? 1 : 2);
+
+export const byUrgency = (a: FileOutcome, b: FileOutcome): number => urgency(a) - urgency(b);
+
 /** The plan itself, without what to do about it. */
 export const describePlan = (outcome: Outcome, style: Style = plain): string => {
   const { kind, files, confirm, gaps, notes } = outcome;
-  const urgency = ({ diverged, action }: FileOutcome) => (diverged ? 0 : action === "skip" ? 1 : 2);
-  const ordered = files.toSorted((a, b) => urgency(a) - urgency(b));
+  const ordered = files.toSorted(byUrgency);
   return [
     `${style.bold(`${{ undo: "Undo", redo: "Redo", rewind: "Rewind" }[kind]} ${subjectOf(outcome)}`)} · ${tally(outcome, false)}`,
     ...ordered.slice(0, FILES_SHOWN).map((file) => `  ${fileLine(file, style)}`),

@@ -37,6 +37,8 @@ export interface Result {
   readonly text: string;
   /** Printed in place of `text`, exactly as it is. */
   readonly raw?: Uint8Array | undefined;
+  /** In a terminal, text that is too long for the screen goes to the pager. */
+  readonly paged?: boolean | undefined;
 }
 
 export type Run = (invocation: Invocation) => Effect.Effect<Result, Failure, Machine>;

@@ -9,6 +9,8 @@ export interface Command {
   /** The fewest and the most arguments, and whether more may follow `--`. */
   readonly takes: readonly [least: number, most: number, rest?: "rest"];
   readonly flags: ReadonlyArray<FlagName>;
+  /** What a flag means here, where that is not what it usually does. */
+  readonly says?: Partial<Record<FlagName, string>>;
   readonly examples?: ReadonlyArray<string>;
   /** Left out of the overview. */
   readonly hidden?: boolean;
@@ -75,8 +77,9 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
     usage: "[TURN|STEP] [-- PATH…]",
     about: "Show what changed, as a patch",
     takes: [0, 1, "rest"],
-    flags: ["since", "all", "stat"],
-    examples: ["diff 7", "diff --since 3 --stat", "diff --all -- src"],
+    flags: ["since", "all", "stat", "tool"],
+    says: { all: "The whole chat" },
+    examples: ["diff 7", "diff --since 3 --stat", "diff --all -- src", "diff --tool"],
     load: async () => (await import("./commands/diff.js")).diff,
   },
   ui: {
@@ -129,6 +132,11 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
     about: "Free the space of expired turns, or erase history",
     takes: [0, 0],
     flags: ["all", "purge", "dry-run", "yes", "force", "auto"],
+    says: {
+      all: "Erase this project's history; its settings stay",
+      yes: "Confirm",
+      force: "Go ahead although an agent is working",
+    },
     examples: ["gc", "gc --purge", "gc --all"],
     hidden: true,
     load: async () => (await import("./commands/gc.js")).gc,
@@ -141,9 +149,18 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
     examples: ["config list", "config set capture workspace", "config set --global retentionDays 30"],
     load: async () => (await import("./commands/config.js")).config,
   },
+  completions: {
+    usage: "bash|zsh|fish",
+    about: "Print the completion script for a shell",
+    takes: [1, 1],
+    flags: [],
+    examples: ["completions fish > ~/.config/fish/completions/takeback.fish"],
+    hidden: true,
+    load: async () => (await import("./commands/completions.js")).completions,
+  },
 };
 
-const ALIASES: Readonly<Record<string, string>> = { checkpoints: "rewind" };
+export const ALIASES: Readonly<Record<string, string>> = { checkpoints: "rewind" };
 
 export const commandNamed = (word: string): { readonly name: string; readonly command: Command } | undefined => {
   const name = Object.hasOwn(ALIASES, word) ? (ALIASES[word] ?? word) : word;

@@ -25,10 +25,11 @@ export const FLAGS = {
   only: taking("files|chat", "Take back just the files, or just the chat"),
   workspace: on("Reverse everyone's changes, not just this chat's"),
 
-  all: on("log: every chat; diff: the whole chat; gc: erase the history"),
+  all: on("Every chat"),
   limit: taking("N", "Show this many turns; 0 for all"),
   since: taking("POINT", "Compare this point with the files as they are now"),
   stat: on("Show counts of lines instead of the patch"),
+  tool: on("Open each file in diffTool, or else in VS Code"),
   label: taking("TEXT", "The turn's label, instead of the command"),
   purge: on("Remove stored copies of what .takebackignore matches"),
   auto: on("Do only what is due, as takeback does by itself"),

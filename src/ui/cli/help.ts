@@ -4,7 +4,7 @@ import { type FlagName, FLAGS } from "./flags.js";
 
 /** Rows of two columns, the second aligned. */
 export const table = (rows: ReadonlyArray<readonly [string, string]>): Array<string> => {
-  const width = Math.max(...rows.map(([left]) => left.length));
+  const width = rows.reduce((widest, [left, right]) => (right === "" ? widest : Math.max(widest, left.length)), 0);
   return rows.map(([left, right]) => `  ${left.padEnd(width)}  ${right}`.trimEnd());
 };
 
@@ -28,21 +28,32 @@ export const overview = (word: string, inside: boolean, style: Style): string =>
   ].join("\n");
 };
 
-const flagRow = (name: FlagName): readonly [string, string] => {
+/** The flags that a person might give the command. */
+export const flagsOf = ({ flags }: Command): Array<FlagName> => [...flags, "chat", "cwd", "json"];
+
+export const aboutFlag = ({ says }: Command, name: FlagName): string => says?.[name] ?? FLAGS[name].about;
+
+/** A longer flag has its meaning on the next line, so that help keeps to 80 columns. */
+const FLAG_COLUMNS = 20;
+
+const flagRows = (command: Command, name: FlagName): Array<readonly [string, string]> => {
   const flag = FLAGS[name];
-  return [`--${name}${"value" in flag ? ` ${flag.value}` : ""}`, flag.about];
+  const [typed, about] = [`--${name}${"value" in flag ? ` ${flag.value}` : ""}`, aboutFlag(command, name)];
+  return typed.length > FLAG_COLUMNS
+    ? [
+        [typed, ""],
+        ["", about],
+      ]
+    : [[typed, about]];
 };
 
-export const helpFor = (
-  word: string,
-  name: string,
-  { usage, about, flags, examples = [] }: Command,
-  style: Style,
-): string =>
-  [
+export const helpFor = (word: string, name: string, command: Command, style: Style): string => {
+  const { usage, about, examples = [] } = command;
+  return [
     style.bold(`${word} ${name} ${usage}`.trimEnd()),
     `${about}.`,
     "",
-    ...table([...flags, "chat", "cwd", "json"].map((flag) => flagRow(flag as FlagName))),
+    ...table(flagsOf(command).flatMap((flag) => flagRows(command, flag))),
     ...(examples.length > 0 ? ["", "Examples", ...examples.map((example) => `  ${word} ${example}`)] : []),
   ].join("\n");
+};

@@ -55,7 +55,7 @@ const dispatch = Effect.fnUntraced(function* ({ argv, script, version }: Launch)
   const command = agent ? (yield* Effect.promise(agent)).agent.command : "takeback";
   const terminal = !flags.json && isatty(1);
   const style = flags.json ? plain : styleFor(terminal, env);
-  const interactive = terminal && isatty(0);
+  const interactive = terminal && isatty(0) && env.TERM !== "dumb";
   const said = (text: string): Result => ({ json: {}, text });
 
   if (flags.version) return { json: { version }, text: version };
@@ -98,6 +98,14 @@ const failed = (cause: Cause.Cause<Failure>) =>
     return { status, json: { error: failure?._tag ?? "Bug" }, text, isError: true };
   });
 
+const isPaged = ({ paged, text }: Result) =>
+  paged && isatty(1)
+    ? Effect.flatMap(
+        Effect.promise(() => import("./pager.js")),
+        ({ page }) => page(text),
+      )
+    : Effect.succeed(false);
+
 /** Gives the exit status. */
 export const main = (launch: Launch): Effect.Effect<number, never, Machine> =>
   Effect.gen(function* () {
@@ -111,6 +119,7 @@ export const main = (launch: Launch): Effect.Effect<number, never, Machine> =>
     const json = argv.slice(0, argv.includes("--") ? argv.indexOf("--") : undefined).includes("--json");
     if (json) process.stdout.write(`${JSON.stringify({ ...result.json, text: result.text })}\n`);
     if (result.isError) process.stderr.write(`${result.text}\n`);
-    else if (!json) process.stdout.write(result.raw ?? (result.text && `${result.text}\n`));
+    else if (!json && !(yield* isPaged(result)))
+      process.stdout.write(result.raw ?? (result.text && `${result.text}\n`));
     return result.status ?? EXIT.done;
   });

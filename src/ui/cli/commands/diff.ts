@@ -7,6 +7,7 @@ import { count, printable, printableLines } from "../../../model/text.js";
 import type { Style } from "../../style.js";
 import { inProject, recordedPath } from "../command.js";
 import { table } from "../help.js";
+import { openInTool } from "./diff-tool.js";
 
 /** A patch for a person's eyes: coloured, and with nothing in it that a terminal would obey. */
 export const paintPatch = (patch: Buffer, style: Style): string => {
@@ -29,8 +30,10 @@ const statText = (diffs: ReadonlyArray<FileDiff>, style: Style): string => {
   ].join("\n");
 };
 
-export const diff = inProject(({ args: [target], rest, flags, cwd, style, forPerson }) =>
+export const diff = inProject((invocation) =>
   Effect.gen(function* () {
+    const { args, rest, flags, cwd, style, forPerson } = invocation;
+    const [target] = args;
     const { chat, since, all } = flags;
     if ([target, since, all].filter((given) => given !== undefined).length > 1)
       return yield* new BadRequest({
@@ -39,13 +42,19 @@ export const diff = inProject(({ args: [target], rest, flags, cwd, style, forPer
       });
     const paths = yield* Effect.forEach(rest, (typed) => recordedPath(cwd, typed));
     const { changes, read } = yield* (yield* Timeline).compare({ chat, target, since, all, paths });
+    if (flags.tool) return yield* openInTool({ changes, read }, invocation);
     const diffs = yield* attempt(() => changes.map((change) => diffOf(change, read, !forPerson && !flags.stat)));
     const patch = Buffer.concat(diffs.map((file) => file.patch));
     const json = {
       files: diffs.map(({ patch: _, ...file }) => file),
       patch: flags.stat ? undefined : patch.toString(),
     };
-    if (flags.stat) return { json, text: statText(diffs, style) };
-    return { json, text: paintPatch(patch, style) || "No files changed.", raw: forPerson ? undefined : patch };
+    if (flags.stat) return { json, text: statText(diffs, style), paged: true };
+    return {
+      json,
+      text: paintPatch(patch, style) || "No files changed.",
+      raw: forPerson ? undefined : patch,
+      paged: true,
+    };
   }),
 );

@@ -64,7 +64,7 @@ export const logResult = Effect.fnUntraced(function* (invocation: Invocation) {
   return { json: found, text: logText(found, invocation) } satisfies Result;
 });
 
-export const log = inProject(logResult);
+export const log = inProject((invocation) => Effect.map(logResult(invocation), (found) => ({ ...found, paged: true })));
 
 export const show = inProject(({ args: [point = ""], style }) =>
   Effect.gen(function* () {
@@ -102,6 +102,6 @@ export const show = inProject(({ args: [point = ""], style }) =>
       ),
       ...section("Gaps", turn.gaps.map(style.yellow)),
     ].join("\n");
-    return { json: turn, text };
+    return { json: turn, text, paged: true };
   }),
 );

@@ -1,17 +1,24 @@
 // undo, redo and rewind.
 import * as Effect from "effect/Effect";
 import { preview, Restorer } from "../../../api/restorer.js";
-import { BadRequest } from "../../../model/errors.js";
+import { Timeline } from "../../../api/timeline.js";
+import { BadRequest, ChatUnavailable } from "../../../model/errors.js";
+import { findChat } from "../../../model/point.js";
 import { printable } from "../../../model/text.js";
 import { type Decision, DECISIONS, type Decisions } from "../../../restore/decide.js";
 import { isPartial, type Outcome, type Status } from "../../../restore/outcome.js";
 import type { Plan } from "../../../restore/planner.js";
 import type { Request } from "../../../restore/select.js";
+import { Journal } from "../../../store/journal.js";
+import { lookUp } from "../../../store/lookup.js";
 import { describe, describePlan } from "../../outcome-text.js";
+import type * as Prompts from "../ask.js";
 import { EXIT, inProject, type Invocation, recordedPath, type Result } from "../command.js";
 import { oneOf } from "../flags.js";
 import { progress } from "../progress.js";
 import { logResult } from "./log.js";
+
+type Rewind = Extract<Request, { kind: "rewind" }>;
 
 const EXIT_OF: Readonly<Record<Status, number>> = {
   applied: EXIT.done,
@@ -50,7 +57,7 @@ const again =
   (...more: ReadonlyArray<string>): Array<string> => {
     const unsaid = ["json", "live", "inside", "expect", ...(flags.inside ? ["chat", "cwd"] : [])];
     const kept = Object.entries(flags)
-      .filter(([name]) => !unsaid.includes(name) && !more.includes(`--${name}`))
+      .filter(([name, value]) => value !== false && !unsaid.includes(name) && !more.includes(`--${name}`))
       .flatMap(([name, value]) =>
         value === true ? [`--${name}`] : [value].flat().flatMap((one) => [`--${name}`, String(one)]),
       );
@@ -76,26 +83,57 @@ const resultOf = (invocation: Invocation, outcome: Outcome): Result => {
   };
 };
 
-export const restore = Effect.fnUntraced(function* (invocation: Invocation, request: Request) {
+const CANCELLED: Result = { status: EXIT.undecided, json: { applied: false }, text: "Nothing was changed." };
+
+/** The prompts are loaded only when there is something to ask. */
+const asking = <A>(question: (prompts: typeof Prompts) => Promise<A>): Effect.Effect<A> =>
+  Effect.promise(async () => {
+    progress.clear();
+    return question(await import("../ask.js"));
+  });
+
+const planFor = ({ flags }: Invocation, request: Request) =>
+  Effect.flatMap(Restorer, (restorer) =>
+    restorer.plan(request, { force: flags.force, idle: flags.inside !== undefined, live: flags.live }),
+  );
+
+const carryOut = Effect.fnUntraced(function* (invocation: Invocation, first: Plan) {
   const { flags, interactive, style } = invocation;
   const restorer = yield* Restorer;
-  const plan = yield* restorer.plan(request, {
-    force: flags.force,
-    idle: flags.inside !== undefined,
-    live: flags.live,
-  });
-  const decisions = yield* decisionsOf(invocation, plan);
-  if (flags["dry-run"]) return resultOf(invocation, preview(plan, decisions));
+  const given = yield* decisionsOf(invocation, first);
+  if (flags["dry-run"]) return resultOf(invocation, preview(first, given));
 
-  const outcome = yield* restorer.apply(plan, { ...decisions, confirmed: flags.yes, expect: flags.expect });
+  const outcome = yield* restorer.apply(first, { ...given, confirmed: flags.yes, expect: flags.expect });
   if (!interactive || (outcome.status !== "needs-decision" && outcome.status !== "needs-confirmation"))
     return resultOf(invocation, outcome);
-  progress.clear();
-  const answers = yield* Effect.promise(async () =>
-    (await import("../ask.js")).ask(plan, decisions, flags.yes === true, style),
-  );
-  if (!answers) return { status: EXIT.undecided, json: outcome, text: "Nothing was changed." };
-  return resultOf(invocation, yield* restorer.apply(plan, { ...answers, confirmed: true }));
+
+  // A file may be saved while the person thinks. Their answers were about the old plan, so they are asked afresh.
+  for (let plan = first; ;) {
+    const question = { given, confirmed: flags.yes === true, again: plan !== first, style };
+    const answers = yield* asking(({ ask }) => ask(plan, question));
+    if (!answers) return CANCELLED;
+    const done = yield* restorer.apply(plan, { ...answers, confirmed: true });
+    if (done.status !== "stale" || flags.expect !== undefined) return resultOf(invocation, done);
+    plan = yield* planFor(invocation, plan.request);
+    if (plan.running.length > 0 || plan.nothing !== undefined) return resultOf(invocation, yield* restorer.apply(plan));
+  }
+});
+
+const restore = (invocation: Invocation, request: Request) =>
+  Effect.flatMap(planFor(invocation, request), (plan) => carryOut(invocation, plan));
+
+/** A rewind at a terminal, where it has not been said what goes back. `picked` if the picker gave the point. */
+const rewindAsking = Effect.fnUntraced(function* (invocation: Invocation, request: Rewind, picked: boolean) {
+  const both = yield* Effect.catchTag(planFor(invocation, request), "ChatUnavailable", Effect.succeed);
+  if (both instanceof ChatUnavailable) {
+    const agreed = yield* asking(({ offerFilesOnly }) => offerFilesOnly(both.reason));
+    const unconfirmed = { ...invocation, flags: { ...invocation.flags, yes: false } };
+    return agreed ? yield* restore(unconfirmed, { ...request, only: "files" }) : CANCELLED;
+  }
+  const scope =
+    picked && both.move && both.running.length === 0 ? yield* asking(({ askScope }) => askScope(both)) : "both";
+  if (!scope) return CANCELLED;
+  return yield* scope === "both" ? carryOut(invocation, both) : restore(invocation, { ...request, only: scope });
 });
 
 export const undo = inProject((invocation) =>
@@ -110,15 +148,34 @@ export const redo = inProject((invocation) =>
   restore(invocation, { kind: "redo", chat: invocation.flags.chat, restore: invocation.args[0] }),
 );
 
+/** Without a terminal to pick in, the checkpoints are listed. */
+const listCheckpoints = Effect.fnUntraced(function* (invocation: Invocation) {
+  const { flags, command } = invocation;
+  const listed = yield* logResult(invocation);
+  const text = `${listed.text}\n\nName the turn to go back to: ${command} rewind TURN. Or take back the last one: ${command} undo`;
+  return { ...listed, text, status: flags.inside ? EXIT.done : EXIT.undecided };
+});
+
 export const rewind = inProject((invocation) =>
   Effect.gen(function* () {
-    const { args, flags, command } = invocation;
+    const { args, flags, interactive } = invocation;
     const only = yield* oneOf("only", ["files", "chat"], flags.only);
-    const [point] = args;
-    if (point !== undefined)
-      return yield* restore(invocation, { kind: "rewind", chat: flags.chat, point, only, workspace: flags.workspace });
-    const listed = yield* logResult(invocation);
-    const text = `${listed.text}\n\nName the turn to go back to: ${command} rewind TURN. Or take back the last one: ${command} undo`;
-    return { ...listed, text, status: flags.inside ? EXIT.done : EXIT.undecided };
+    const to = (point: string, chat: string | undefined, picked: boolean) => {
+      const request: Rewind = { kind: "rewind", chat, point, only, workspace: flags.workspace };
+      // Choosing a row is not agreeing to it, so --yes does not count after the picker.
+      const asked = { ...invocation, args: [point], flags: { ...flags, ...(picked && { yes: false }) } };
+      return interactive && !only && !flags["dry-run"] ? rewindAsking(asked, request, picked) : restore(asked, request);
+    };
+    if (args[0] !== undefined) return yield* to(args[0], flags.chat, false);
+    if (!interactive) return yield* listCheckpoints(invocation);
+
+    // The chat is settled once, so that another that becomes active meanwhile is not the one rewound.
+    const { found } = yield* lookUp(yield* Journal, (head, history) => findChat(head, history, flags.chat));
+    const log = yield* (yield* Timeline).log({ chat: found.id });
+    if (log.turns.length === 0)
+      return { status: EXIT.nothing, json: log, text: "This chat has no turn to go back to." };
+    const { pick } = yield* Effect.promise(() => import("../picker/pick.js"));
+    const point = yield* pick(found, log, invocation);
+    return point === undefined ? CANCELLED : yield* to(point, found.id, true);
   }),
 );

@@ -3,7 +3,7 @@ import * as Path from "node:path";
 import * as Effect from "effect/Effect";
 import * as Either from "effect/Either";
 import { agents } from "../../../agents/registry.js";
-import { Timeline } from "../../../api/timeline.js";
+import { readerOf, Timeline } from "../../../api/timeline.js";
 import { allRunning, restoreView, timeOf, turnView } from "../../../api/views.js";
 import { attempt } from "../../../disk/attempt.js";
 import { Recorder } from "../../../hooks/recorder.js";
@@ -24,7 +24,7 @@ import type { Board, FileRow, Input, OpenChat, Row } from "../protocol.js";
 import { lastLeft, makeHandEdits } from "./hand-edits.js";
 import { Live } from "./live.js";
 import { chatRow, type Happening, happeningsOf } from "./rows.js";
-import { makeFileRows, readFrom, sidesOf, summary } from "./sides.js";
+import { makeFileRows, sidesOf, summary } from "./sides.js";
 
 const ROWS_PER_PAGE = 40;
 const FILES_PER_ROW = 6;
@@ -102,7 +102,7 @@ export const historyCalls = Effect.gen(function* () {
     const shown = new Set<string>();
     const differs = handEdits(head, left, { maxBytes: settings.maxFileMB * MB, excluded: excludedBy(head.rules) });
     const isEdited = (path: string) => (shown.add(path), differs(path));
-    const content = readFrom(objects.reader());
+    const content = readerOf(objects.reader());
     const wanted = query.search.trim().toLowerCase();
     const rank = ({ path }: { readonly path: string }) => (wanted && path.toLowerCase().includes(wanted) ? 0 : 1);
     const filesOf = ({ changes }: Turn) =>

@@ -1,13 +1,14 @@
 // The calls that preview and apply restores. What is applied is a new plan with the digest of the one that was shown.
 import * as Effect from "effect/Effect";
 import { preview, Restorer } from "../../../api/restorer.js";
+import { readerOf } from "../../../api/timeline.js";
 import { attempt } from "../../../disk/attempt.js";
 import type { Change } from "../../../model/change.js";
 import { sameState } from "../../../model/file-state.js";
 import type { PathPlan } from "../../../restore/plan.js";
 import type { Plan } from "../../../restore/planner.js";
 import type { Input, Preview, RestoreRequest, Sides } from "../protocol.js";
-import { readFrom, sidesOf, summary } from "./sides.js";
+import { sidesOf, summary } from "./sides.js";
 
 /** What someone else did to a diverged file. */
 const editOf = ({ path, verdict, selected, disk }: PathPlan): Change | undefined => {
@@ -30,7 +31,7 @@ const plannedSides = (plan: Plan, { path, show, digest }: Input<"plannedFile">):
   if (plan.digest !== digest) return summary("Files have changed since this preview.");
   const planned = plan.paths.find((one) => one.path === path);
   const change = planned && (show === "edit" ? editOf(planned) : resultOf(planned, show));
-  return change ? sidesOf(change, readFrom(plan.contents.get)) : summary("This file stays as it is.");
+  return change ? sidesOf(change, readerOf(plan.contents.get)) : summary("This file stays as it is.");
 };
 
 export const restoreCalls = Effect.gen(function* () {

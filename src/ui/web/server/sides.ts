@@ -38,12 +38,6 @@ const noteOn = ({ before, after }: Change): string | undefined => {
     : undefined;
 };
 
-/** Reads a state from contents that are kept by hash. */
-export const readFrom =
-  (get: (hash: string) => Buffer | undefined): Read =>
-  (state) =>
-    state._tag === "File" ? get(state.hash) : Buffer.from(state._tag === "Symlink" ? state.target : "");
-
 export const summary = (note: string): Sides => ({ kind: "summary", note });
 
 export const sidesOf = (change: Change, read: Read): Sides => {
