@@ -6,6 +6,7 @@ import * as Layer from "effect/Layer";
 import * as Option from "effect/Option";
 import type { Agent, Answer, Decoded } from "../agents/agent.js";
 import { agents } from "../agents/registry.js";
+import { type Draft, Drafts } from "../hooks/draft.js";
 import { Recorder } from "../hooks/recorder.js";
 import { BadPayload, explain, type Failure } from "../model/errors.js";
 import type { AgentEvent, Reply } from "../model/event.js";
@@ -22,11 +23,26 @@ import { cleanUpIfDue } from "./upkeep/schedule.js";
 
 const RECOVERY_WAIT_MS = 10_000;
 
+/** How far a resident has got with a payload: the replies to its first events, and the draft for the next. */
+export interface Handover {
+  readonly replies: ReadonlyArray<Reply>;
+  readonly event: number;
+  readonly draft: Draft;
+}
+
 export interface HookCall {
   readonly agent: string;
   /** `undefined` for a payload over the limit, which is not kept. */
   readonly input: string | undefined;
   readonly sentAt: number;
+  /** From a resident that did not finish. */
+  readonly handover?: Handover | undefined;
+  /** For a resident: hears of each record before it is written. */
+  readonly hand?: ((handover: Handover) => Effect.Effect<void>) | undefined;
+  /** For a resident: leaves the rest of the work to the hook. */
+  readonly handBack?: Effect.Effect<unknown> | undefined;
+  /** Hears of a shell step in a project that wants a resident. */
+  readonly onShellStep?: ((project: ProjectRef) => Effect.Effect<void, never, Machine>) | undefined;
 }
 
 /** Runs a command that was typed into a chat, and gives its text. */
@@ -67,11 +83,14 @@ export const makeHookHandler = Effect.fnUntraced(function* (runTyped: RunTyped) 
       return { warning: yield* warnings.once(audience, [{ cause: kind, text }]) } satisfies Reply as Reply;
     });
 
-  const record = Effect.fnUntraced(function* (agent: string, event: AgentEvent, sentAt: number) {
+  const record = Effect.fnUntraced(function* ({ agent, sentAt, onShellStep }: HookCall, event: AgentEvent) {
     const user = yield* config.load(undefined);
     const project = yield* projects.ofChat(agent, event.chat, event.cwd, momentOf(event, user.settings.enabled));
+    if (!project) return [];
+    const { enabled, resident } = (yield* config.load(project)).settings;
     // A step that began while recording was on still gets its end.
-    if (!project || (begins(event) && !(yield* config.load(project)).settings.enabled)) return [];
+    if (begins(event) && !enabled) return [];
+    if (resident && onShellStep && event._tag === "BeforeTool" && !event.paths) yield* onShellStep(project);
     const services = yield* servicesOf(project);
     const recovered = yield* recover(RECOVERY_WAIT_MS).pipe(
       Effect.map((text): Reply => ({ warning: text && `takeback: ${text}` })),
@@ -88,19 +107,20 @@ export const makeHookHandler = Effect.fnUntraced(function* (runTyped: RunTyped) 
     return [recovered, reply];
   });
 
-  const answer = Effect.fnUntraced(function* (
-    { agent: name, input, sentAt }: HookCall,
-    agent: Agent,
-    payload: unknown,
-  ) {
+  const answer = Effect.fnUntraced(function* (call: HookCall, agent: Agent, payload: unknown) {
+    const { agent: name, input, handover, hand = () => Effect.void } = call;
     if (input === undefined) return yield* new BadPayload({ problem: `it is over ${MAX_PAYLOAD_MB} MB` });
     if (payload === undefined) return yield* new BadPayload({ problem: "it is not JSON" });
     const { events, typed } = yield* agent.decode(payload);
-    const replies: Array<Reply> = [];
-    for (const event of events) {
+    if (typed && call.handBack) yield* call.handBack;
+    const replies = [...(handover?.replies ?? [])];
+    for (const [n, event] of events.entries()) {
+      if (n < (handover?.event ?? 0)) continue;
+      const earlier = n === handover?.event ? handover.draft : undefined;
+      const drafts = { earlier, hand: (draft: Draft) => hand({ replies, event: n, draft }) };
       const failed = complain(event.chat, "This step was not recorded, so it cannot be undone.");
       replies.push(
-        ...(yield* Effect.catchAllCause(record(name, event, sentAt), (cause) =>
+        ...(yield* Effect.catchAllCause(Effect.provideService(record(call, event), Drafts, drafts), (cause) =>
           Effect.map(failed(cause), Array.of<Reply>),
         )),
       );
@@ -114,7 +134,7 @@ export const makeHookHandler = Effect.fnUntraced(function* (runTyped: RunTyped) 
     } satisfies Answer;
   });
 
-  return (call: HookCall): Effect.Effect<string, never, Machine> =>
+  const handle = (call: HookCall): Effect.Effect<string, never, Machine> =>
     Effect.gen(function* () {
       const load = agents.get(call.agent);
       if (!load) return yield* Effect.as(warnings.log(`There is no agent called "${call.agent}"`), "");
@@ -128,4 +148,6 @@ export const makeHookHandler = Effect.fnUntraced(function* (runTyped: RunTyped) 
       );
       return agent.reply(said, payload);
     });
+
+  return Object.assign(handle, { servicesOf });
 });

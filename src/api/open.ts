@@ -3,6 +3,7 @@ import { fileURLToPath } from "node:url";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import { Disk } from "../disk/disk.js";
+import { Stays } from "../hooks/picture.js";
 import type { StoreError } from "../model/errors.js";
 import type { Project } from "../store/project.js";
 import { Projects } from "../store/projects.js";
@@ -35,5 +36,6 @@ export const layer = ({ root, store }: OpenOptions): Layer.Layer<Chats | Restore
     Effect.map(projectLayer),
     Layer.unwrapEffect,
     Layer.provide(script),
+    Layer.provide(Layer.succeed(Stays, () => true)),
     Layer.provide(machineLayer(store === undefined ? process.env : { ...process.env, TAKEBACK_HOME: store })),
   );

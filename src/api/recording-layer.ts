@@ -5,6 +5,7 @@ import { Disk } from "../disk/disk.js";
 import { type Environment, Host, makeHost } from "../disk/host.js";
 import { Recorder } from "../hooks/recorder.js";
 import { Scanner } from "../hooks/scanner.js";
+import { Upkeep } from "../hooks/upkeep.js";
 import { Applier } from "../restore/applier.js";
 import { Config } from "../store/config.js";
 import { IndexFile } from "../store/index-file.js";
@@ -30,6 +31,7 @@ export const recordingLayer = (project: ProjectRef) => {
     Effect.zipWith(Disk, Host, (disk, host) => makeWorkspace(disk, host, project.root)),
   );
   return Recorder.Default.pipe(
+    Layer.provide(Upkeep.Default),
     Layer.provideMerge(Layer.merge(Scanner.Default, Applier.Default)),
     Layer.provideMerge(Layer.mergeAll(Journal.Default, Objects.Default, IndexFile.Default, Missed.Default, workspace)),
     Layer.provideMerge(Layer.succeed(Project, project)),

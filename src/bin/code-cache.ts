@@ -2,8 +2,11 @@
 // A cache is named by the build and by Node's version, and checked against a sum: V8 trusts what it is given.
 import * as fs from "node:fs";
 import * as Path from "node:path";
-import { Script } from "node:vm";
-import { crc32 } from "node:zlib";
+import type { Script } from "node:vm";
+
+// Loaded when first used, since a hook that a resident answers needs neither.
+const crc32 = (bytes: Uint8Array): number => process.getBuiltinModule("node:zlib").crc32(bytes);
+const vm = () => process.getBuiltinModule("node:vm");
 
 interface Cache {
   /** How often each kind of run has added what it compiled. */
@@ -68,7 +71,7 @@ export const loadBundle = ({ entry, file, kind, warmUps }: Loading): unknown => 
     if (known) return known.module.exports;
     const filename = Path.join(Path.dirname(entry), name);
     const source = `(function(exports,require,module){${fs.readFileSync(filename, "utf8")}\n})`;
-    const script = new Script(source, { filename, cachedData: code.get(name) });
+    const script = new (vm().Script)(source, { filename, cachedData: code.get(name) });
     const module = { exports: {} };
     loaded.set(name, { script, module });
     (script.runInThisContext() as (...args: Array<unknown>) => void)(module.exports, load, module);

@@ -1,11 +1,15 @@
-// The entry point of `takeback hook`. It has a bundle of its own, and never loads the command line.
+// What `takeback hook` loads when no resident answers, and what a resident runs. It never loads the command line.
 import * as Effect from "effect/Effect";
+import * as Layer from "effect/Layer";
 import * as Schema from "effect/Schema";
-import { makeHookHandler, type RunTyped } from "../api/hook.js";
+import * as Scope from "effect/Scope";
+import { type HookCall, makeHookHandler, type RunTyped } from "../api/hook.js";
 import { machineLayer } from "../api/recording-layer.js";
+import { startResident } from "../api/resident/control.js";
+import type { Residence } from "../api/resident/server.js";
 import { Script } from "../api/upkeep/schedule.js";
 import { parseJson } from "../store/lines.js";
-import { readPayload, readPayloadLines, writeReply } from "./input.js";
+import type { ProjectRef } from "../store/project.js";
 
 const hasText = (value: unknown): value is { text: string } => Schema.is(Schema.Struct({ text: Schema.String }))(value);
 
@@ -27,25 +31,22 @@ const typedRunner =
         });
     });
 
-export const start = ({
-  argv,
-  script,
-}: {
-  readonly argv: ReadonlyArray<string>;
-  readonly script: string;
-}): Promise<void> =>
-  Effect.gen(function* () {
-    const agent = argv.slice(1).find((word) => !word.startsWith("-")) ?? "";
-    const handle = yield* makeHookHandler(typedRunner(script));
-    if (!argv.includes("--stream"))
-      return writeReply(yield* handle({ agent, input: readPayload(), sentAt: performance.timeOrigin }));
+/** The way for a hook to do its own work. It keeps what it has read, so that a stream's later payloads cost less. */
+export const makeWorker = (script: string): ((call: HookCall) => Promise<string>) => {
+  const made = Effect.gen(function* () {
+    const machine = yield* Layer.build(Layer.merge(machineLayer(process.env), Layer.succeed(Script, script)));
+    const handle = yield* Effect.provide(makeHookHandler(typedRunner(script)), machine);
+    return (call: HookCall) => Effect.provide(handle(call), machine);
+  }).pipe(Scope.extend(Effect.runSync(Scope.make())), Effect.runPromise);
+  const onShellStep = (project: ProjectRef) => startResident(script, project);
+  return async (call) => Effect.runPromise((await made)({ ...call, onShellStep }));
+};
 
-    const payloads = readPayloadLines();
-    for (let next; !(next = yield* Effect.promise(() => payloads.next())).done;)
-      writeReply(`${yield* handle({ agent, input: next.value, sentAt: Date.now() })}\n`);
-  }).pipe(
-    Effect.scoped,
-    Effect.provideService(Script, script),
+export const reside = async (residence: Residence): Promise<void> => {
+  const { runResident } = await import("../api/resident/server.js");
+  await runResident(residence).pipe(
+    Effect.provideService(Script, residence.script),
     Effect.provide(machineLayer(process.env)),
     Effect.runPromise,
   );
+};

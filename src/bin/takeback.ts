@@ -1,8 +1,12 @@
-// The `takeback` command. It loads one of two bundles, and is itself kept free of Effect.
+// The `takeback` command. It is kept free of Effect: a hook that a resident answers loads nothing more,
+// and anything else loads one of two bundles.
 import * as Path from "node:path";
+import { askResident } from "../api/resident/client.js";
 import { storeOf } from "../disk/folders.js";
-import type { Launch } from "../ui/cli/main.js";
+import type * as Cli from "./cli.js";
 import { loadBundle } from "./code-cache.js";
+import type * as Hook from "./hook.js";
+import { readPayload, readPayloadLines, writeReply } from "./input.js";
 
 /** Filled in by the build. `BUILD` is a hash of the bundles. */
 declare const VERSION: string;
@@ -11,15 +15,33 @@ declare const BUILD: string;
 const argv = process.argv.slice(2);
 const isHook = argv[0] === "hook" && !argv.includes("--help");
 
-const start = async (): Promise<void> => {
-  const name = isHook ? "hook" : "cli";
-  const bundle = loadBundle({
+const load = (name: "hook" | "cli", kind: string): unknown =>
+  loadBundle({
     entry: Path.join(__dirname, name, `${name}.cjs`),
     file: Path.join(storeOf(process.env), "cache", `${name}-${BUILD}-${process.version}-${process.arch}`),
-    kind: argv.slice(isHook ? 1 : 0).find((word) => /^[a-z][a-z-]{0,15}$/.test(word)) ?? "",
-    warmUps: isHook ? 8 : 2,
-  }) as { readonly start: (launch: Launch) => Promise<void> };
-  await bundle.start({ argv, script: __filename, version: VERSION });
+    kind,
+    warmUps: name === "hook" && kind !== "resident" ? 8 : 2,
+  });
+
+const hook = async (agent: string): Promise<void> => {
+  let work: ReturnType<typeof Hook.makeWorker> | undefined;
+  const answer = async (input: string | undefined, sentAt: number): Promise<string> => {
+    const call = { agent, input, sentAt };
+    const { reply, handover } = await askResident(BUILD, process.env, call);
+    return reply ?? (work ??= (load("hook", agent) as typeof Hook).makeWorker(__filename))({ ...call, handover });
+  };
+  // `performance.timeOrigin` says the same, at the price of loading a module.
+  if (!argv.includes("--stream")) return writeReply(await answer(readPayload(), Date.now() - process.uptime() * 1000));
+  for await (const input of readPayloadLines()) writeReply(`${await answer(input, Date.now())}\n`);
+};
+
+const start = async (): Promise<void> => {
+  const word = argv.slice(isHook ? 1 : 0).find((found) => /^[a-z][a-z-]{0,15}$/.test(found)) ?? "";
+  if (!isHook) return (load("cli", word) as typeof Cli).start({ argv, script: __filename, version: VERSION });
+  if (argv[1] !== "--resident") return hook(argv.slice(1).find((found) => !found.startsWith("-")) ?? "");
+  await (load("hook", "resident") as typeof Hook).reside({ root: argv[2] ?? "", script: __filename, build: BUILD });
+  // Whoever is still connected learns in this way that it has gone.
+  process.exit();
 };
 
 start().catch((error: unknown) => {

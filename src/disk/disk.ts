@@ -58,6 +58,14 @@ export const makeDisk = (sys: Syscalls) => {
       ),
     );
 
+  /** The text of a file that does not know its own size, as those in /proc do not. */
+  const readUnsized = (path: string): string =>
+    withFile(path, O_RDONLY, undefined, (fd) => {
+      const chunks: Array<Buffer> = [];
+      for (let at = 0, chunk; (chunk = readAt(fd, at, 4000)).length > 0; at += chunk.length) chunks.push(chunk);
+      return Buffer.concat(chunks).toString();
+    });
+
   const flushOpen = (fd: number): void => tolerate(CANNOT_FLUSH, () => sys.fsync(fd));
 
   /** Makes the contents of files, and the names in folders, survive a loss of power. */
@@ -141,6 +149,7 @@ export const makeDisk = (sys: Syscalls) => {
     list,
     read,
     readText: (path: string): string | undefined => read(path)?.toString(),
+    readUnsized,
     resolve,
     flush,
     flushOpen,

@@ -12,6 +12,8 @@ export interface CommandEvent {
   /** What of the chat's work to take as over: its own turn, or its subagents' too. */
   readonly ends?: "turn" | "everything" | undefined;
   readonly mark?: string | undefined;
+  /** The call of a shell step that is on record but has yet to run, so that this scan can be its baseline. */
+  readonly starting?: string | undefined;
 }
 
 export type Occasion = AgentEvent | CommandEvent;

@@ -17,11 +17,13 @@ import { type Warning, Warnings } from "../store/warnings.js";
 import { Workspace } from "../workspace/workspace.js";
 import type { CommandEvent } from "./agenda.js";
 import { warningsFor } from "./coverage.js";
+import { type Draft, draftOf, Drafts } from "./draft.js";
 import { agendaFor, deadChats, extentOfScan, type Job, makeJob, type Order, pathsToCompare } from "./job.js";
 import { isLinedUp, relink, showsLineage } from "./lineage.js";
 import { recordsFor } from "./records.js";
 import { type ScanInProgress, Scanner } from "./scanner.js";
 import { isRepeat } from "./turns.js";
+import { Upkeep } from "./upkeep.js";
 
 /** How long an agent is kept waiting for the project's lock, before the step runs unrecorded. */
 const LOCK_WAIT_MS = 10_000;
@@ -31,19 +33,23 @@ export class Recorder extends Effect.Service<Recorder>()("takeback/Recorder", {
   effect: Effect.gen(function* () {
     const [project, projects, config, warnings] = [yield* Project, yield* Projects, yield* Config, yield* Warnings];
     const [journal, objects, missed] = [yield* Journal, yield* Objects, yield* Missed];
-    const [workspace, scanner] = [yield* Workspace, yield* Scanner];
+    const [workspace, scanner, upkeep] = [yield* Workspace, yield* Scanner, yield* Upkeep];
     const broad = yield* projects.isBroad(project.root);
 
     const commit = Effect.fnUntraced(function* (job: Job, scan: ScanInProgress | undefined) {
       const head = yield* journal.head;
-      if (isRepeat(head, job.event)) return { records: [], warnings: [] };
+      if (isRepeat(head, job.event)) return { warnings: [] } satisfies Draft as Draft;
       const survey = scan && (yield* scan.conclude);
       const notes = yield* missed.collect;
       const records = yield* attempt(() => recordsFor(head, job, survey, notes.steps));
+      const said = yield* warnings.unsaid(job.event.chat ?? "", warningsFor(head, records, survey));
+      const draft = draftOf(job.event, records, said);
+      if (job.event._tag !== "Command") yield* (yield* Drafts).hand(draft);
       const next = yield* journal.append(records);
       yield* notes.forget;
       if (scan) yield* scan.commit(next);
-      return { records, warnings: warningsFor(head, records, survey) };
+      yield* upkeep.after(head, records);
+      return draft;
     }, journal.locked(LOCK_WAIT_MS));
 
     const observe = Effect.fnUntraced(function* (head: Head, order: Omit<Order, "broad">) {
@@ -53,14 +59,14 @@ export class Recorder extends Effect.Service<Recorder>()("takeback/Recorder", {
       yield* attempt(() => job.capture.take(pathsToCompare(head, agenda, job, extent !== undefined)));
       if (extent === undefined) return yield* commit(job, undefined);
 
-      const { settings, limits } = job;
+      const { settings, rules, limits } = job;
       const only = extent === "everything" ? undefined : extent;
       // A step that is ending has more to lose by not waiting than one that has not begun.
       const waitMs = Math.max(
         settings.scanTimeoutSeconds * 1000,
         agenda.closing.length > 0 ? LOCK_WAIT_MS : LEAST_SCAN_WAIT_MS,
       );
-      const scanned = yield* Effect.flatMap(scanner.begin({ settings, only, ...limits }), (scan) =>
+      const scanned = yield* Effect.flatMap(scanner.begin({ settings, rules, only, ...limits }), (scan) =>
         commit(job, scan),
       ).pipe(
         Effect.either,
@@ -89,25 +95,27 @@ export class Recorder extends Effect.Service<Recorder>()("takeback/Recorder", {
     const record = Effect.fn("Recorder.record")(function* (agent: string, event: AgentEvent, sentAt: number) {
       const { settings, problems } = yield* config.load(project);
       const head = yield* journal.head;
-      if (isRepeat(head, event)) return {};
+      const { earlier } = yield* Drafts;
+      const repeated = isRepeat(head, event);
+      if (repeated && !earlier) return {};
       if (event._tag === "Lineage") return isLinedUp(head, event) ? {} : yield* Effect.as(lineUp(agent, event), {});
 
-      const done = yield* observe(head, { agent, event, sentAt, settings });
+      // A resident may have died between recording a shell step's start and saving the scan that goes with it.
+      if (repeated && event._tag === "BeforeTool" && !event.paths) yield* settle({ starting: event.call });
+      const own = repeated ? undefined : yield* observe(head, { agent, event, sentAt, settings });
       if (event._tag === "Moved" && event.to !== undefined) yield* projects.bind(agent, event.to, project);
       const unusable = problems.map((problem): Warning => ({ cause: explain(problem), text: explain(problem) }));
-      const prompt = done.records.find((found) => found._tag === "Prompt");
-      const end = done.records.find((found) => found._tag === "TurnEnded" && found.chat === event.chat);
-      const announces =
-        settings.announce && event._tag === "TurnEnd" && event.how !== "exited" && end?._tag === "TurnEnded";
+      const ends = own?.ends ?? earlier?.ends;
       return {
-        turn: prompt?.turn,
-        context: prompt?.told,
-        warning: yield* warnings.once(event.chat, [...unusable, ...done.warnings]),
-        ended: announces ? yield* summarise(event.chat, end.turn) : undefined,
+        turn: own?.turn ?? earlier?.turn,
+        context: own?.context ?? earlier?.context,
+        warning: yield* warnings.once(event.chat, [...unusable, ...(own?.warnings ?? [])], earlier?.warnings),
+        ended: settings.announce && ends !== undefined ? yield* summarise(event.chat, ends) : undefined,
       };
     });
 
     const settle = Effect.fn("Recorder.settle")(function* (command: Omit<CommandEvent, "_tag">) {
+      yield* upkeep.finish;
       const { settings } = yield* config.load(project);
       const head = yield* journal.head;
       yield* observe(head, { agent: "", event: { _tag: "Command", ...command }, sentAt: Date.now(), settings });

@@ -74,13 +74,14 @@ export const recordsFor = (
   const dead = deadChats(head);
   const agenda = agendaFor(head, job, dead);
   const affectsTracking = isCheckpoint(event) || (head.workspaceSince !== undefined && survey?.tracking === false);
+  const begun = head.steps.filter(({ call }) => event._tag !== "Command" || call !== event.starting);
   const endings = [
     ...missed.flatMap(({ chat, detail }): JournalRecord | [] => {
       const turn = chatOf(head, chat)?.turn;
       return turn === undefined ? [] : { _tag: "Gap", turn, reason: "hook-failed", detail };
     }),
     ...changes(head, agenda, job, survey),
-    ...gapsInOpenSteps(head, agenda, survey),
+    ...gapsInOpenSteps({ ...head, steps: begun }, agenda, survey),
     ...endSteps(head, event, agenda, workspace.gitHead),
     ...leaveTurns(head, event, dead, workspace.branch),
     ...noteUnscanned(head, survey),

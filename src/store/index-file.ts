@@ -26,6 +26,8 @@ export interface IndexPosition {
   readonly position: number;
   /** The journal's position at the last scan that walked the whole project. */
   readonly scannedAt: number;
+  /** If that scan went by a watcher: the time up to which the watcher had reported. */
+  readonly watchedAt?: number | undefined;
 }
 
 interface Commit extends IndexPosition {
@@ -184,6 +186,8 @@ export class IndexFile extends Effect.Service<IndexFile>()("takeback/IndexFile",
         held = undefined;
         return index;
       },
+      /** For reading alone, which needs no lock: only whole commits count. */
+      peek: (): Index => (held?.stamp === fileStamp() ? held.index : load()),
       /** One scan at a time. This lock is taken before the project's, and an edit step on its own never needs it. */
       locked: (waitMs: number) => withLock(disk, Path.join(projectFolder, "scan-lock"), waitMs),
     } as const;

@@ -30,10 +30,17 @@ export class Warnings extends Effect.Service<Warnings>()("takeback/Warnings", {
         disk.appendLines(logFile, `${new Date().toISOString()} ${printable(text)}\n`);
       });
 
-    const isNews = (audience: string, { cause }: Warning): boolean => {
-      const markers = places.map((place) => Path.join(place, shortHash(`${store}\0${audience}\0${cause}`)));
-      if (markers.some((marker) => tolerate("any", () => disk.lstat(marker)))) return false;
-      markers.some((marker) => tolerate("any", () => (disk.replace(marker, "", { durable: false }), true)));
+    const markersOf = (audience: string, { cause }: Warning): Array<string> =>
+      places.map((place) => Path.join(place, shortHash(`${store}\0${audience}\0${cause}`)));
+
+    const isUnsaid = (audience: string, warning: Warning): boolean =>
+      !markersOf(audience, warning).some((marker) => tolerate("any", () => disk.lstat(marker)));
+
+    const isNews = (audience: string, warning: Warning): boolean => {
+      if (!isUnsaid(audience, warning)) return false;
+      markersOf(audience, warning).some((marker) =>
+        tolerate("any", () => (disk.replace(marker, "", { durable: false }), true)),
+      );
       return true;
     };
 
@@ -41,10 +48,16 @@ export class Warnings extends Effect.Service<Warnings>()("takeback/Warnings", {
       logFile,
       log: (text: string) => Effect.sync(() => log(text)),
 
-      /** The warnings that this audience, which is usually a chat, has not had yet, as one text. */
-      once: (audience: string, warnings: ReadonlyArray<Warning>) =>
+      unsaid: (audience: string, warnings: ReadonlyArray<Warning>) =>
+        Effect.sync(() => warnings.filter((warning) => isUnsaid(audience, warning))),
+
+      /**
+       * The warnings that this audience, which is usually a chat, has not had yet, as one text.
+       * `owed` are said in any case: they may have been marked as said by a process that then died.
+       */
+      once: (audience: string, warnings: ReadonlyArray<Warning>, owed: ReadonlyArray<Warning> = []) =>
         Effect.sync(() => {
-          const fresh = warnings.filter((warning) => isNews(audience, warning));
+          const fresh = [...owed, ...warnings].filter((warning, n) => isNews(audience, warning) || n < owed.length);
           for (const { text } of fresh) log(text);
           return fresh.map(({ text }) => `takeback: ${text}`).join("\n") || undefined;
         }),

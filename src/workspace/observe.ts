@@ -18,6 +18,8 @@ export const NOTHING: Observed = { state: absent, stamp: "" };
 export const stampOf = (stats: Stats): string =>
   `${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}:${stats.ino}:${stats.mode}`;
 
+export const isSameInode = (a: string, b: string): boolean => a !== "" && a.split(":")[3] === b.split(":")[3];
+
 /** A file written again within one tick of the file system's clock keeps its stamp, so a fresh stamp proves nothing. */
 const trustedStamp = (stats: Stats): string => {
   const tick = stats.ctimeMs % 1000 === 0 ? 2000 : 25;

@@ -9,7 +9,17 @@ import type { Report } from "../model/progress.js";
 import type { ScanIndex } from "../model/scan-index.js";
 import { overBudget } from "./budget.js";
 import { ignoredByGit } from "./ignore.js";
-import { isObserved, NOTHING, notRead, type Observed, observe, observeFile, stampOf, statOrState } from "./observe.js";
+import {
+  isObserved,
+  isSameInode,
+  NOTHING,
+  notRead,
+  type Observed,
+  observe,
+  observeFile,
+  stampOf,
+  statOrState,
+} from "./observe.js";
 import { isTemporary, makeScope } from "./scope.js";
 import type { Limits, WorkspaceService } from "./workspace.js";
 
@@ -19,6 +29,10 @@ const LEAST_WALK_MS = 2000;
 export interface ScanRequest extends Limits {
   /** These paths and what is below them, instead of everything. */
   readonly only?: Iterable<string> | undefined;
+  /** With `only`: build folders to look at too, if they have entered or left the scope. */
+  readonly reconsider?: ReadonlyArray<string> | undefined;
+  /** The index rests on a watcher's word up to this time. */
+  readonly watchedAt?: number | undefined;
   /** No step is open, so folders may enter and leave the scope. */
   readonly rescope: boolean;
   /** Whether anyone wants the differences. A first scan has a hundred thousand. */
@@ -32,6 +46,8 @@ export interface ScanRequest extends Limits {
 export interface Difference extends Change {
   /** No earlier than the change itself. */
   readonly at: number | undefined;
+  /** It is older than the last scan, whose watcher did not hear of it. */
+  readonly unsure?: boolean;
 }
 
 export interface ScanResult {
@@ -42,6 +58,12 @@ export interface ScanResult {
   readonly overBudget: number;
   /** What the scan met and stayed out of. */
   readonly unscanned: ReadonlyArray<string>;
+  /** The folders that it listed, each after its parent. */
+  readonly folders: ReadonlyArray<string>;
+  /** The files that it met that have other hard links. */
+  readonly linked: ReadonlyArray<string>;
+  /** What it could not read, and another scan might. */
+  readonly unfinished: ReadonlyArray<string>;
 }
 
 interface Unread {
@@ -50,8 +72,11 @@ interface Unread {
   readonly known: boolean;
 }
 
-const isOutOfScope = (state: FileState): boolean =>
+export const isOutOfScope = (state: FileState): boolean =>
   state._tag === "Unknown" && (state.reason === "unscanned" || state.reason === "excluded");
+
+const isUnfinished = (state: FileState): boolean =>
+  state._tag === "Unknown" && ["timed-out", "over-budget", "unreadable"].includes(state.reason);
 
 /** Entering or leaving the scope is no change. Losing something that was never stored is one, so that plans name it. */
 const isWorthReporting = ({ before, after }: Change): boolean => {
@@ -71,7 +96,7 @@ export const scan = (workspace: WorkspaceService, index: ScanIndex, request: Sca
   const scope = makeScope(workspace, gitIgnores);
   const started = Date.now();
   const differences: Array<Difference> = [];
-  const unscanned: Array<string> = [];
+  const [unscanned, folders, linked, unfinished]: [string[], string[], string[], string[]] = [[], [], [], []];
   const unread: Array<Unread> = [];
   let visited = 0;
   let walked = true;
@@ -87,7 +112,11 @@ export const scan = (workspace: WorkspaceService, index: ScanIndex, request: Sca
         known && (now.state._tag !== "Unknown" || (now.state.stamp !== undefined && now.state.reason !== "excluded"));
       for (const name of Array.from(index.children(path).keys())) settle(childOf(path, name), NOTHING, gone, at);
     }
-    if (!same && known && request.report && isWorthReporting(change)) differences.push({ ...change, at });
+    if (!same && known && request.report && isWorthReporting(change)) {
+      const unheard = at !== undefined && at < (request.watchedAt ?? 0) && isSameInode(old?.stamp ?? "", now.stamp);
+      differences.push({ ...change, at, ...(unheard && { unsure: true }) });
+    }
+    if (isUnfinished(now.state)) unfinished.push(path);
     if (isOutOfScope(now.state) && nameOf(path) !== ".git") unscanned.push(path);
     if (!same || !sameEntry(old, now))
       index.set(path, now === NOTHING ? undefined : { state: now.state, stamp: now.stamp });
@@ -104,6 +133,7 @@ export const scan = (workspace: WorkspaceService, index: ScanIndex, request: Sca
     if (path !== ROOT && scope.skips(path, wasScanned)) return stayOut(path, "unscanned", known);
     const names = tolerate("any", () => disk.list(absolute(path)));
     if (!names) return stayOut(path, "unreadable", known);
+    folders.push(path);
     if (path !== ROOT && names.includes(".git") && scope.isSiblingWorktree(path))
       return stayOut(path, "unscanned", known);
 
@@ -138,6 +168,7 @@ export const scan = (workspace: WorkspaceService, index: ScanIndex, request: Sca
     const isFolder = stats.isDirectory();
     if (excluded(path, isFolder)) return stayOut(path, "excluded", known);
     if (isFolder) return visitFolder(path, old, stats, known);
+    if (stats.nlink > 1) linked.push(path);
     if (old !== undefined && old.stamp !== "" && old.stamp === stampOf(stats)) return;
     if (path.endsWith(".git") && nameOf(path) === ".git") return stayOut(path, "unscanned", known);
     if (stats.isFile() && stats.size <= maxBytes) unread.push({ path, size: stats.size, known });
@@ -157,7 +188,10 @@ export const scan = (workspace: WorkspaceService, index: ScanIndex, request: Sca
     return [...points].filter((path) => !ancestorsOf(path).some((folder) => points.has(folder)));
   };
 
-  for (const path of request.only ? startingPoints(request.only) : [ROOT]) {
+  const crossed = (request.rescope ? (request.reconsider ?? []) : []).filter(
+    (path) => scope.skips(path, undefined) === (index.get(path)?.state._tag === "Directory"),
+  );
+  for (const path of request.only ? startingPoints([...request.only, ...crossed]) : [ROOT]) {
     const parent = tolerate("any", () => disk.lstat(absolute(parentOf(path) ?? ROOT)));
     visit(path, index.get(path), true, parent?.ctimeMs);
   }
@@ -185,7 +219,8 @@ export const scan = (workspace: WorkspaceService, index: ScanIndex, request: Sca
     settle(file.path, now, file.known);
   }
 
-  return { differences: differences.sort(byPath), walked, timedOut, overBudget: over.size, unscanned };
+  const met = { unscanned, folders, linked, unfinished };
+  return { differences: differences.sort(byPath), walked, timedOut, overBudget: over.size, ...met };
 };
 
 /** Whether the index already says all that was just seen, the reason for an unknown state included. */

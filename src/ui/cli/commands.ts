@@ -149,6 +149,13 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
     examples: ["config list", "config set capture workspace", "config set --global retentionDays 30"],
     load: async () => (await import("./commands/config.js")).config,
   },
+  stop: {
+    usage: "",
+    about: "End the process that makes hooks fast",
+    takes: [0, 0],
+    flags: ["all"],
+    load: async () => (await import("./commands/stop.js")).stop,
+  },
   completions: {
     usage: "bash|zsh|fish",
     about: "Print the completion script for a shell",

@@ -1,9 +1,12 @@
 import * as Effect from "effect/Effect";
 import { checkConnections, type Connection } from "../../../api/connections.js";
+import { residentStatus } from "../../../api/resident/control.js";
 import { type Coverage, coverage } from "../../../api/status.js";
 import { Host } from "../../../disk/host.js";
 import { MB } from "../../../model/settings.js";
 import { count, listed, printable, sizeText } from "../../../model/text.js";
+import { Config } from "../../../store/config.js";
+import type { ProjectRef } from "../../../store/project.js";
 import { Projects } from "../../../store/projects.js";
 import { type Run, setupTarget, withProject } from "../command.js";
 import { table } from "../help.js";
@@ -67,6 +70,20 @@ const spaceRow = ({ storeBytes, retentionDays, maxStoreMB }: Coverage): Row => [
   `${sizeText(storeBytes)} used; history is kept for ${count(retentionDays, "day")}, up to ${sizeText(maxStoreMB * MB)}`,
 ];
 
+/** How shell steps are captured just now. */
+const modeOf = Effect.fnUntraced(function* (project: ProjectRef) {
+  const { resident: wanted } = (yield* (yield* Config).load(project)).settings;
+  const resident = yield* residentStatus(project.root);
+  if (!resident) {
+    const why = wanted ? "no resident is running, and the next shell step starts one" : "resident is false";
+    return { mode: "scan", text: `each hook scans: ${why}` };
+  }
+  const { pid, obstacle } = resident;
+  return obstacle === undefined
+    ? { mode: "watch", pid, text: `a resident (process ${pid}) watches the project` }
+    : { mode: "resident-scan", pid, text: `a resident (process ${pid}) scans: ${printable(obstacle)}` };
+});
+
 export const status: Run = (invocation) =>
   Effect.gen(function* () {
     const [projects, { store }] = [yield* Projects, yield* Host];
@@ -74,17 +91,26 @@ export const status: Run = (invocation) =>
     const root = project?.root ?? (yield* projects.rootFor(invocation.cwd));
     const agents = yield* checkConnections([setupTarget(invocation, undefined), setupTarget(invocation, root)]);
     const covered = project && (yield* withProject(project, coverage));
+    const mode = project && (yield* modeOf(project));
     const rows: Array<Row> = [
       ["Project", printable(root)],
       ["Agents", agentsRow(agents)],
       ...(covered
         ? coverageRows(covered)
         : [["History", "none yet: it starts with the agent's next prompt here"] as const]),
+      ...(mode ? [["Mode", mode.text] as const] : []),
       ["Store", printable(project?.folder ?? store)],
       ...(covered ? [spaceRow(covered)] : []),
     ];
     return {
-      json: { project: root, store: project?.folder ?? store, agents, ...covered },
+      json: {
+        project: root,
+        store: project?.folder ?? store,
+        agents,
+        ...covered,
+        mode: mode?.mode,
+        resident: mode?.pid,
+      },
       text: table(rows)
         .map((row) => row.slice(2))
         .join("\n"),

@@ -1,0 +1,145 @@
+// What a process that stays does between steps: it finishes a scan that timed out, and after each turn checks the
+// watcher's picture against the disk. It works in short slices, so that hooks are served in between.
+import * as Effect from "effect/Effect";
+import { attempt } from "../disk/attempt.js";
+import { explain, type StoreError } from "../model/errors.js";
+import { type Head, isOpen, preview } from "../model/head.js";
+import { childOf } from "../model/path.js";
+import type { JournalRecord } from "../model/record.js";
+import { MB } from "../model/settings.js";
+import { Config } from "../store/config.js";
+import { IndexFile } from "../store/index-file.js";
+import { Journal } from "../store/journal.js";
+import { Project } from "../store/project.js";
+import { Warnings } from "../store/warnings.js";
+import { excludedBy } from "../workspace/ignore.js";
+import { doubtful } from "../workspace/verify.js";
+import { Workspace } from "../workspace/workspace.js";
+import { type ScanOptions, Scanner } from "./scanner.js";
+import { attributeUnheard } from "./unheard.js";
+
+const SLICE_MS = 4;
+const SLICE_PATHS = 500;
+const LOCK_WAIT_MS = 10_000;
+
+/** While a step or a restore is at work, what changes is theirs to account for. */
+const isQuiet = (head: Head): boolean => !head.pending && !head.steps.some((step) => step.scanned && isOpen(step));
+
+/** Lets the process do other things, and end if it has none. */
+const breathe = Effect.async<void>((resume) => void setTimeout(() => resume(Effect.void)).unref());
+
+export class Upkeep extends Effect.Service<Upkeep>()("takeback/Upkeep", {
+  scoped: Effect.gen(function* () {
+    const [project, config, warnings, scope] = [yield* Project, yield* Config, yield* Warnings, yield* Effect.scope];
+    const [journal, indexFile, workspace, scanner] = [
+      yield* Journal,
+      yield* IndexFile,
+      yield* Workspace,
+      yield* Scanner,
+    ];
+    /** The journal's position before the first step that has not been checked. */
+    let uncheckedSince: number | undefined;
+    let checkIsDue = false;
+    let shortcutsSeen = 0;
+    let mayHaveTimedOut = true;
+    let running = false;
+
+    /** Scans a few paths and records what differs. False if the project is no longer quiet. */
+    const look = Effect.fnUntraced(function* (extent: Pick<ScanOptions, "only" | "unheard">, since: number) {
+      const { settings } = yield* config.load(project);
+      const before = yield* journal.head;
+      if (!isQuiet(before)) return false;
+      const limits = { maxBytes: settings.maxFileMB * MB, excluded: excludedBy(before.rules), rules: before.rules };
+      const scan = yield* scanner.begin({ ...extent, ...limits, settings: { ...settings, scanTimeoutSeconds: 60 } });
+      yield* Effect.gen(function* () {
+        const { differences } = yield* scan.conclude;
+        const head = yield* journal.head;
+        const entries = differences.length > 0 && extent.unheard ? yield* journal.since(since) : [];
+        yield* scan.commit(yield* journal.append(attributeUnheard(differences, head, entries)));
+      }).pipe(journal.locked(LOCK_WAIT_MS));
+      return true;
+    }, scanner.locked(LOCK_WAIT_MS));
+
+    const lookInSlices = Effect.fnUntraced(function* (
+      paths: ReadonlyArray<string>,
+      unheard: boolean,
+      pause: Effect.Effect<void>,
+    ) {
+      for (let from = 0; from < paths.length; from += SLICE_PATHS) {
+        const only = new Set(paths.slice(from, from + SLICE_PATHS));
+        if (!(yield* look({ only, unheard }, uncheckedSince ?? 0))) return false;
+        yield* pause;
+      }
+      return true;
+    });
+
+    /** The files that scans have run out of time for. Another process may have made the scan, so the index is asked. */
+    const timedOut = Effect.gen(function* () {
+      const index = scanner.picture?.index() ?? (yield* attempt(indexFile.peek));
+      const paths: Array<string> = [];
+      const folders = [...index.folders()];
+      for (const [done, folder] of folders.entries()) {
+        for (const [name, { state }] of index.children(folder))
+          if (state._tag === "Unknown" && state.reason === "timed-out") paths.push(childOf(folder, name));
+        if (done % SLICE_PATHS === 0) yield* breathe;
+      }
+      return paths;
+    });
+
+    const check = Effect.fnUntraced(function* (pause: Effect.Effect<void>) {
+      const [index, head, scans] = [scanner.picture?.index(), yield* journal.head, scanner.shortcuts()];
+      if (!checkIsDue || !index || !isQuiet(head)) return false;
+      const walk = doubtful(workspace, index);
+      const paths: Array<string> = [];
+      const slice = attempt(() => {
+        for (const until = performance.now() + SLICE_MS; performance.now() < until;) {
+          const next = walk.next();
+          if (next.done) return false;
+          for (const path of next.value) paths.push(path);
+        }
+        return checkIsDue;
+      });
+      while (yield* slice) yield* pause;
+      if (!checkIsDue || !(yield* lookInSlices(paths, true, pause))) return false;
+      // Steps that came while it walked need a check of their own: now, if their turn is over already.
+      uncheckedSince = scanner.shortcuts() === scans ? undefined : head.seq;
+      checkIsDue = uncheckedSince !== undefined && !(yield* journal.head).chats.some((chat) => chat.running);
+      return checkIsDue;
+    });
+
+    const work = Effect.gen(function* () {
+      yield* breathe;
+      if (!(yield* config.load(project)).settings.resident) return;
+      if (mayHaveTimedOut) {
+        mayHaveTimedOut = false;
+        if (!(yield* lookInSlices(yield* timedOut, false, breathe))) mayHaveTimedOut = true;
+      }
+      while (yield* check(breathe));
+    });
+
+    const logged = <A>(effect: Effect.Effect<A, StoreError>) =>
+      Effect.catchAll(effect, (failure) => warnings.log(`A check in the background failed. ${explain(failure)}`));
+
+    const finish = Effect.suspend(() => (checkIsDue ? logged(check(Effect.void)) : Effect.void));
+    yield* Effect.addFinalizer(() => finish);
+
+    return {
+      /** Completes a check that is due, for one who is about to rely on the journal. */
+      finish,
+
+      /** Starts whatever an event leaves to do. `head` is from before it, and `records` are what it recorded. */
+      after: Effect.fnUntraced(function* (head: Head, records: ReadonlyArray<JournalRecord>) {
+        if (!scanner.picture) return;
+        if (scanner.shortcuts() !== shortcutsSeen)
+          uncheckedSince ??= Math.min(head.seq, ...head.steps.map(({ seq }) => seq - 1));
+        shortcutsSeen = scanner.shortcuts();
+        checkIsDue ||= uncheckedSince !== undefined && records.some(({ _tag }) => _tag === "TurnEnded");
+        mayHaveTimedOut ||= records.some((record) => record._tag === "Gap" && record.reason === "scan-timeout");
+        if (running || !(checkIsDue || mayHaveTimedOut) || !isQuiet(preview(head, records))) return;
+        running = true;
+        const done = Effect.sync(() => (running = false));
+        yield* Effect.forkIn(Effect.interruptible(Effect.ensuring(logged(work), done)), scope);
+      }),
+    } as const;
+  }),
+}) {}

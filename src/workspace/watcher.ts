@@ -1,0 +1,105 @@
+// Says which of a project's paths may have changed since it was last asked, or that it cannot say.
+// docs/speed.md lists what it cannot see. It never keeps its process alive.
+import * as Path from "node:path";
+import type { Worker } from "node:worker_threads";
+import { tolerate } from "../disk/attempt.js";
+import { ROOT } from "../model/path.js";
+import { mountsOf } from "./mounts.js";
+import { type FromThread, type ThreadSetup, type ToThread, watchThread } from "./watch-thread.js";
+import type { WorkspaceService } from "./workspace.js";
+
+const ANSWER_WAIT_MS = 10_000;
+
+export interface Watcher {
+  /** Watches these folders too. Each is reported once as changed, since it was not watched when it was read. */
+  readonly add: (folders: ReadonlyArray<string>) => void;
+  /** Every change made before this call is at or below one of these paths. `undefined` if there is no knowing. */
+  readonly drain: () => Promise<ReadonlyArray<string> | undefined>;
+  /** Why it does not watch, if it does not. */
+  readonly obstacle: () => string | undefined;
+  readonly close: () => void;
+}
+
+const OBSTACLES: Readonly<Record<string, string>> = {
+  ENOSPC: "the project has too many folders for fs.inotify.max_user_watches",
+  EMFILE: "fs.inotify.max_user_instances is used up",
+};
+
+export const makeWatcher = ({ disk, root }: WorkspaceService, storeFolder: string): Watcher => {
+  const markers = Path.join(storeFolder, "markers");
+  const fromProc = (name: string): string => tolerate("any", () => disk.readUnsized(`/proc/${name}`)) ?? "";
+  const mounts = () => mountsOf(fromProc("self/mountinfo"), root);
+  const identity = (): string => ((stats) => `${stats?.dev} ${stats?.ino}`)(tolerate("any", () => disk.lstat(root)));
+
+  let obstacle =
+    process.platform !== "linux" || "bun" in process.versions || "deno" in process.versions
+      ? "the order of file events is only proven for Node on Linux"
+      : ((type) => type && `changes to files on ${type} may raise no event`)(mounts().unwatchable);
+  let running: { readonly thread: Worker; readonly identity: string } | undefined;
+  let waiting: ((changed: ReadonlyArray<string> | undefined) => void) | undefined;
+  let mounted: ReadonlyArray<string> = [];
+
+  const close = (): void => {
+    void running?.thread.terminate();
+    running = undefined;
+    waiting?.(undefined);
+  };
+
+  const start = (): Worker => {
+    const limit = (name: string, otherwise: number) => Number(fromProc(`sys/fs/inotify/${name}`)) || otherwise;
+    // Both leave a margin: for events that Node hides, and for the watches of the user's editor.
+    const flood = limit("max_queued_events", 16_384) / 2;
+    const workerData: ThreadSetup = { root, markers, flood, mostWatches: limit("max_user_watches", 8192) / 2 };
+    disk.makeFolder(markers);
+    const { Worker } = process.getBuiltinModule("node:worker_threads");
+    const resourceLimits = { maxYoungGenerationSizeMb: 4 };
+    const options = { eval: true, execArgv: [], env: {}, workerData, resourceLimits };
+    const thread = new Worker(`(${watchThread.toString()})()`, options);
+    const fail = (code: string): void => {
+      if (running?.thread !== thread) return;
+      obstacle = OBSTACLES[code] ?? `the watcher failed (${code})`;
+      close();
+    };
+    thread.on("message", (message: FromThread) => {
+      if ("failed" in message) fail(message.failed);
+      else if (running?.thread === thread) waiting?.(message.changed);
+    });
+    thread.on("error", (error: NodeJS.ErrnoException) => fail(error.code ?? error.message));
+    thread.unref();
+    running = { thread, identity: identity() };
+    return thread;
+  };
+
+  const send = (message: ToThread): void => {
+    try {
+      if (obstacle === undefined) (running?.thread ?? start()).postMessage(message);
+    } catch (error) {
+      obstacle = `the watcher could not start (${error instanceof Error ? error.message : String(error)})`;
+    }
+  };
+
+  const ask = (): Promise<ReadonlyArray<string> | undefined> =>
+    new Promise((resolve) => {
+      const timer = setTimeout(close, ANSWER_WAIT_MS);
+      waiting = (changed) => {
+        clearTimeout(timer);
+        waiting = undefined;
+        resolve(changed);
+      };
+      send({ add: [ROOT], drain: true });
+    });
+
+  const drain = async (): Promise<ReadonlyArray<string> | undefined> => {
+    // No event tells of a folder above the project being moved, or of a mount over it. An answer that nobody waits
+    // for any more would be taken for the next.
+    if (running?.identity !== identity() || waiting) close();
+    if (!running) return undefined;
+    const changed = await ask();
+    const { unwatchable, inside } = mounts();
+    const before = mounted;
+    mounted = inside;
+    return changed && unwatchable === undefined ? [...changed, ...before, ...inside] : undefined;
+  };
+
+  return { add: (add) => send({ add, drain: false }), drain, obstacle: () => obstacle, close };
+};

@@ -1,0 +1,118 @@
+// Two stores hear the same events about one project: one through a resident and its watcher, one by scanning.
+// TAKEBACK_TEST_SEEDS=50 tries more histories.
+import fs from "node:fs";
+import path from "node:path";
+import { describe, expect, test } from "vitest";
+import { type World, world } from "../support/world.js";
+import { gone, journalOf, residentOf, residentWorld, wentByWatcher } from "./support.js";
+
+const STEPS = 40;
+const FOLDERS = ["a", "b", "my project", "dist", "node_modules", "wt"];
+const FILES = ["x", "y", "a", "secret"];
+
+const randomFrom = (seed: number) => {
+  let state = seed;
+  const next = (below: number) => ((state = (Math.imul(state, 1664525) + 1013904223) >>> 0) >>> 8) % below;
+  return { next, pick: <A>(from: ReadonlyArray<A>): A => from[next(from.length)] };
+};
+
+const operations = (w: World, { next, pick }: ReturnType<typeof randomFrom>) => {
+  const existing = (kind: RegExp) => {
+    const all = Object.entries(w.tree()).filter(([name, what]) => kind.test(what) && !name.includes(".git"));
+    return all.length > 0 ? w.path(pick(all)[0]) : w.path("missing");
+  };
+  const [file, folder, anything] = [() => existing(/^\d/), () => existing(/^folder/), () => existing(/./)];
+  const fresh = (names = FILES) =>
+    w.path(path.join(...Array.from({ length: next(4) }, () => pick(FOLDERS)), pick(names)));
+  const outside = () => path.join(w.base, `outside-${next(2)}`);
+  const write = (name: string) => w.write(name, `${next(1e6)}\n`);
+  return [
+    () => write(fresh()),
+    () => write(fresh()),
+    () => write(path.join(folder(), pick(FILES))),
+    () => fs.appendFileSync(file(), "more\n"),
+    () => fs.appendFileSync(file(), "more\n"),
+    () => fs.mkdirSync(fresh(FOLDERS), { recursive: true }),
+    () => fs.rmSync(anything(), { recursive: true }),
+    () => fs.renameSync(anything(), path.join(folder(), pick(FOLDERS))),
+    () => fs.renameSync(folder(), w.path(pick(FOLDERS))),
+    () => fs.renameSync(file(), fresh()),
+    () => fs.renameSync(folder(), outside()),
+    () => fs.renameSync(outside(), w.path(pick(FOLDERS))),
+    () => ((at) => (fs.rmSync(at, { recursive: true }), write(path.join(at, "x"))))(folder()),
+    () => ((at) => (fs.rmSync(at, { recursive: true }), fs.symlinkSync(folder(), at)))(anything()),
+    () => ((at) => (fs.rmSync(at), write(path.join(at, "y"))))(file()),
+    () => fs.chmodSync(anything(), pick([0o700, 0o755])),
+    () => fs.linkSync(file(), w.path(`link-${next(3)}`)),
+    () => w.write(".gitignore", pick(["dist\n", ""])),
+    () => w.write(".git/info/exclude", pick(["dist\n", ""])),
+    () => w.write(".takebackignore", pick(["secret\n", "b/\n", ""])),
+    () => w.write(path.join(folder(), "large"), "x".repeat(2000 + next(99))),
+    () => (w.write("wt/.git", `gitdir: ${w.path(".git")}\n`), write("wt/x")),
+    () => fs.rmSync(w.path("wt/.git")),
+  ];
+};
+
+/** More events than the kernel's queue holds, while nobody empties it. */
+const overflow = (w: World, pid: number, step: number) => {
+  const most = Number(fs.readFileSync("/proc/sys/fs/inotify/max_queued_events", "utf8"));
+  process.kill(pid, "SIGSTOP");
+  const files = ["p", "q"].map((name) => fs.openSync(w.path(`${name}${step}`), "w"));
+  // The kernel merges an event with an equal one just before it.
+  for (let n = 0; n < most + 1000; n++) fs.writeSync(files[n % 2], "x", 0);
+  for (const fd of files) fs.closeSync(fd);
+  return () => process.kill(pid, "SIGCONT");
+};
+
+const seeds = Array.from({ length: Number(process.env.TAKEBACK_TEST_SEEDS ?? 3) }, (_, n) => n + 1);
+
+describe.runIf(process.platform === "linux")("the watcher's journal equals the scan's", () => {
+  test.each(seeds)("seed %i", async (seed) => {
+    const w = residentWorld({ "a/x": "1", "a/b/y": "2", "dist/x": "3", "b/a/b/x": "4" });
+    w.sh("git init -q");
+    const scanning = world();
+    for (const each of [w, scanning]) each.configure({ maxFileMB: 0.001, capture: seed % 3 ? "shell" : "workspace" });
+    const throughResident = w.hook.bind(w);
+    w.hook = async (agent, payload) => {
+      const said = await throughResident(agent, payload);
+      expect(said).toBe(await scanning.hook(agent, payload));
+      return said;
+    };
+
+    const random = randomFrom(seed);
+    const all = operations(w, random);
+    const act = (most: number) => {
+      for (let n = random.next(most + 1); n > 0; n--)
+        try {
+          random.pick(all)();
+        } catch (error) {
+          // The draw may be impossible, such as moving a folder into itself.
+          if (!error.syscall) throw error;
+        }
+    };
+
+    const chat = w.chat();
+    let watched = 0;
+    await chat.prompt();
+    for (let n = 1; n <= STEPS; n++) {
+      const step = await chat.openShell();
+      const pid = await residentOf(w);
+      const resume = n % 13 === 0 ? overflow(w, pid, n) : undefined;
+      act(6);
+      resume?.();
+      if (n % 17 === 0 && process.kill(pid, "SIGKILL")) await gone(pid);
+      await step.close();
+      if (wentByWatcher(w)) watched++;
+      if (random.next(3) === 0) act(2);
+      if (n % 5 === 0) await chat.end().then(() => chat.prompt());
+    }
+    w.cli(["stop"]);
+
+    // A file that gains a link is noted as linked when it is next read, which is no part of what it holds.
+    const plain = (of: World) =>
+      JSON.parse(JSON.stringify(journalOf(of), (key, v) => (key === "inode" ? undefined : v)));
+    expect(plain(w)).toEqual(plain(scanning));
+    expect(plain(w).filter(({ _tag }) => _tag === "Changed").length).toBeGreaterThan(STEPS / 3);
+    expect(watched).toBeGreaterThan(STEPS / 4);
+  });
+});
