@@ -120,8 +120,9 @@ export const makeDisk = (sys: Syscalls) => {
    * Durably appends whole lines and gives the file's new length. The caller holds a lock. A torn line before
    * them is ended first, and a failed append is taken back, so that it cannot count later.
    */
-  const appendLines = (path: string, lines: string): number =>
-    withFile(path, O_RDWR | O_CREAT, PRIVATE_FILE, (fd) => {
+  const appendLines = (path: string, lines: string): number => {
+    let length: number | undefined;
+    const append = (fd: number): number => {
       const { size } = sys.fstat(fd);
       const bytes = Buffer.from(size > 0 && readAt(fd, size - 1, 1)[0] !== 0x0a ? `\n${lines}` : lines);
       try {
@@ -132,8 +133,16 @@ export const makeDisk = (sys: Syscalls) => {
         tolerate("any", () => sys.ftruncate(fd, size));
         throw error;
       }
-      return size + bytes.length;
-    });
+      return (length = size + bytes.length);
+    };
+    try {
+      return withFile(path, O_RDWR | O_CREAT, PRIVATE_FILE, append);
+    } catch (error) {
+      // Flushed lines count whatever becomes of the descriptor, so the caller must not hear that they failed.
+      if (length === undefined) throw error;
+      return length;
+    }
+  };
 
   /** The real path of what exists of `path`, with the rest put back on. */
   const resolve = (path: string): string =>

@@ -4,7 +4,6 @@ import * as Schema from "effect/Schema";
 import { attempt } from "../disk/attempt.js";
 import { changesNothing } from "../model/change.js";
 import { RestoreInterrupted } from "../model/errors.js";
-import { absent } from "../model/file-state.js";
 import { ROOT } from "../model/path.js";
 import { Progress } from "../model/progress.js";
 import { Journal } from "../store/journal.js";
@@ -22,11 +21,8 @@ const amended = (intent: Intent, failed: ReadonlyMap<string, Failed>): Intent =>
   ...intent,
   changes: intent.changes.flatMap((change) => {
     const failure = failed.get(change.path);
-    return !failure
-      ? change
-      : failure.removed
-        ? { path: change.path, before: change.before, after: absent, reverses: [] }
-        : [];
+    if (!failure) return change;
+    return failure.became ? { path: change.path, before: change.before, after: failure.became, reverses: [] } : [];
   }),
   left: [
     ...intent.left,

@@ -38,8 +38,8 @@ export interface WriteJob {
 
 export interface Failed {
   readonly reason: string;
-  /** A swap between a file and a folder can fail between its halves. */
-  readonly removed: boolean;
+  /** What the path became, unless it is surely as it was. Redo needs this to bring back what was replaced. */
+  readonly became: FileState | undefined;
 }
 
 export const CHANGED_MEANWHILE = "changed during the restore";
@@ -77,8 +77,8 @@ export const writeAll = (workspace: WorkspaceService, job: WriteJob): Map<string
   const { disk, absolute } = workspace;
   const { sys } = disk;
   const { writes, read, recovering } = job;
-  const failed = new Map<string, Failed>();
-  const removed = new Set<string>();
+  const failed = new Map<string, string>();
+  const begun = new Set<string>();
   const temporaries = new Map(
     writes.map(({ path }, n) => [path, Path.join(Path.dirname(absolute(path)), temporaryName(job.id, n))]),
   );
@@ -119,18 +119,22 @@ export const writeAll = (workspace: WorkspaceService, job: WriteJob): Map<string
     } catch (error) {
       reason = REASONS[codeOf(error)] ?? `could not be written, ${codeOf(error)}`;
     }
-    if (reason) failed.set(write.path, { reason, removed: removed.has(write.path) });
+    if (reason) failed.set(write.path, reason);
   };
 
   const ifDue = (write: Write, work: () => string | undefined | void): void =>
-    stage(write, () => ((due) => (due === true ? work() : due || undefined))(isDue(write)));
+    stage(write, () => {
+      const due = isDue(write);
+      if (due !== true) return due || undefined;
+      begun.add(write.path);
+      return work();
+    });
 
   const remove = (write: Write): void => {
     const target = absolute(write.path);
     const stats = disk.lstat(target);
     if (!stats || stats.isDirectory() !== isFolder(write.before)) return;
     patiently(() => (stats.isDirectory() ? sys.rmdir(target) : sys.unlink(target)));
-    removed.add(write.path);
   };
 
   const makeTemporary = (write: Write): string | undefined => {
@@ -168,14 +172,9 @@ export const writeAll = (workspace: WorkspaceService, job: WriteJob): Map<string
     const { before, after, path } = write;
     if (before._tag !== "File" || after._tag !== "File") return;
     const [from, to] = [read(before.hash), read(after.hash)];
-    let begun = false;
-    ifDue(write, () => {
-      if (!from || !to) return UNKNOWN_BECAUSE.lost;
-      begun = true;
-      return overwrite(absolute(path), after, to);
-    });
+    ifDue(write, () => (from && to ? overwrite(absolute(path), after, to) : UNKNOWN_BECAUSE.lost));
     // If even the old bytes cannot be put back, the error escapes and the intent stays for recovery.
-    if (begun && from && failed.has(path) && !sameState(look(write).state, before))
+    if (from && to && begun.has(path) && failed.has(path) && !sameState(look(write).state, before))
       overwrite(absolute(path), before, from);
   };
 
@@ -209,6 +208,14 @@ export const writeAll = (workspace: WorkspaceService, job: WriteJob): Map<string
           ? sameState(look(write).state, after)
           : (stats !== undefined) === isFolder(after);
     return right ? undefined : CHANGED_MEANWHILE;
+  };
+
+  /** A write can fail halfway, or once it is made. Where the disk does not tell, it is taken as made. */
+  const aftermathOf = (write: Write): FileState | undefined => {
+    if (!recovering && !begun.has(write.path)) return undefined;
+    const state = tolerate("any", () => look(write))?.state;
+    if (state && sameState(state, write.before)) return undefined;
+    return state && (isFolder(state) || (state._tag === "Absent" && swapsKind(write))) ? state : write.after;
   };
 
   if (recovering)
@@ -249,5 +256,10 @@ export const writeAll = (workspace: WorkspaceService, job: WriteJob): Map<string
 
   const parents = writes.map(({ path }) => Path.dirname(absolute(path)));
   disk.flush([...new Set([...parents, ...folders.map(({ path }) => absolute(path))])]);
-  return failed;
+  return new Map(
+    writes.flatMap((write) => {
+      const reason = failed.get(write.path);
+      return reason === undefined ? [] : [[write.path, { reason, became: aftermathOf(write) }]];
+    }),
+  );
 };
