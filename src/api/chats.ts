@@ -74,7 +74,7 @@ export class Chats extends Effect.Service<Chats>()("takeback/Chats", {
               sendOrWarn(send({ _tag: "BeforeTool", call, tool, paths, detail })),
             ),
             () => work,
-            (call) => sendOrWarn(Effect.andThen(keepFolder, send({ _tag: "AfterTool", call }))),
+            (call) => sendOrWarn(Effect.andThen(keepFolder, send({ _tag: "AfterTool", call, surelyRan: true }))),
           ),
         end: Effect.andThen(
           Effect.suspend(() => send({ _tag: "TurnEnd", how: "done" })),

@@ -6,7 +6,7 @@ import { attempt } from "../disk/attempt.js";
 import { netFileChanges } from "../model/change.js";
 import { explain } from "../model/errors.js";
 import type { AgentEvent, Reply } from "../model/event.js";
-import { chatOf, type Head } from "../model/head.js";
+import { chatOf, type Head, isOpen, type OpenStep } from "../model/head.js";
 import { Config } from "../store/config.js";
 import { Journal } from "../store/journal.js";
 import { Missed } from "../store/missed.js";
@@ -22,7 +22,7 @@ import { agendaFor, deadChats, extentOfScan, type Job, makeJob, type Order, path
 import { isLinedUp, relink, showsLineage } from "./lineage.js";
 import { recordsFor } from "./records.js";
 import { type ScanInProgress, Scanner } from "./scanner.js";
-import { isRepeat } from "./turns.js";
+import { isRepeat, turnOf } from "./turns.js";
 import { Upkeep } from "./upkeep.js";
 
 /** How long an agent is kept waiting for the project's lock, before the step runs unrecorded. */
@@ -92,6 +92,19 @@ export class Recorder extends Effect.Service<Recorder>()("takeback/Recorder", {
       return files > 0 ? { turn, files } : undefined;
     });
 
+    /** A hook that is killed leaves no note. All that shows it is the end of a call whose start is nowhere. */
+    const noteIfUnheard = Effect.fnUntraced(function* (head: Head, event: Extract<AgentEvent, { _tag: "AfterTool" }>) {
+      const { chat, call, subagent } = event;
+      const [state, turn] = [chatOf(head, chat), turnOf(head, event)];
+      // A sender's open step may be this very call, under an id that has changed.
+      const isKnown = (step: OpenStep) => step.call === call || (isOpen(step) && step.subagent === subagent);
+      if (!state?.running || turn === undefined || head.steps.some((step) => step.chat === chat && isKnown(step))) return;
+      const { turns } = yield* journal.history((read) => read.turns.has(state.recent.at(-2)?.turn ?? turn));
+      const heard = [...turns.values()].some(({ steps }) => steps.some((step) => step.call === call));
+      const noted = turns.get(turn)?.gaps.some(({ reason }) => reason === "hook-failed");
+      if (!heard && !noted && (yield* missed.collect).steps.length === 0) yield* missed.note({ chat, detail: call });
+    });
+
     const record = Effect.fn("Recorder.record")(function* (agent: string, event: AgentEvent, sentAt: number) {
       const { settings, problems } = yield* config.load(project);
       const head = yield* journal.head;
@@ -99,6 +112,7 @@ export class Recorder extends Effect.Service<Recorder>()("takeback/Recorder", {
       const repeated = isRepeat(head, event);
       if (repeated && !earlier) return {};
       if (event._tag === "Lineage") return isLinedUp(head, event) ? {} : yield* Effect.as(lineUp(agent, event), {});
+      if (event._tag === "AfterTool" && event.surelyRan && settings.enabled) yield* noteIfUnheard(head, event);
 
       // A resident may have died between recording a shell step's start and saving the scan that goes with it.
       if (repeated && event._tag === "BeforeTool" && !event.paths) yield* settle({ starting: event.call });

@@ -48,6 +48,8 @@ export type EventBody =
       /** The call is over, whether or not it succeeded. */
       readonly _tag: "AfterTool";
       readonly call: string;
+      /** The call was not refused or malformed, so if its start was never recorded, that is a gap. */
+      readonly surelyRan?: boolean | undefined;
       /** How long the tool really ran, any wait for permission left out. */
       readonly ranMs?: number | undefined;
       /** The text that an edit tool found in its file. It reveals a hand edit made while the step waited. */

@@ -79,7 +79,8 @@ export const bodyOf = (payload: typeof Payload.Type, subagent: string | undefine
     case "PostToolUse":
     case "PostToolUseFailure": {
       const found = hasOriginal(payload.tool_response) ? payload.tool_response.originalFile : undefined;
-      return { _tag: "AfterTool", call: payload.tool_use_id, ranMs: payload.duration_ms, found };
+      const surelyRan = payload.hook_event_name === "PostToolUse";
+      return { _tag: "AfterTool", call: payload.tool_use_id, ranMs: payload.duration_ms, found, surelyRan };
     }
     case "PostToolBatch": {
       const calls = payload.tool_calls.filter((each) => mayWrite(each.tool_name)).map((each) => each.tool_use_id);

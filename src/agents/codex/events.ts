@@ -70,7 +70,7 @@ export const bodiesOf = (payload: typeof Payload.Type): ReadonlyArray<EventBody>
     case "PostToolUse":
       // A shell command that is only a patch is run as one, and gets no end event of its own.
       return [payload.tool_use_id, payload.parent_tool_use_id].flatMap((call) =>
-        call === undefined ? [] : { _tag: "AfterTool", call },
+        call === undefined ? [] : { _tag: "AfterTool", call, surelyRan: payload.parent_tool_use_id === undefined },
       );
     case "SubagentStart":
       return [{ _tag: "SubagentStart" }];

@@ -112,7 +112,7 @@ export const bodyOf = (
     case "AfterTool": {
       const { tool_response: response } = payload;
       const found = hasOriginal(response) ? (response.returnDisplay.originalContent ?? "") : undefined;
-      return { _tag: "AfterTool", call: idOf(payload), found };
+      return { _tag: "AfterTool", call: idOf(payload), found, surelyRan: true };
     }
     case "AfterAgent":
       return { _tag: "TurnEnd", how: "done" };

@@ -30,7 +30,7 @@ const bodyOf = (payload: typeof Payload.Type): EventBody => {
       return { _tag: "BeforeTool", call, tool, paths, detail };
     }
     case "after-tool":
-      return { _tag: "AfterTool", call: payload.call };
+      return { _tag: "AfterTool", call: payload.call, surelyRan: true };
     case "turn-end":
       return { _tag: "TurnEnd", how: "done" };
   }
