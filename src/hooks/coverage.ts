@@ -21,11 +21,18 @@ export const gapAtStart = (settings: Settings, broad: boolean, survey: Survey | 
 /** The gaps that have opened in steps that began covered. */
 export const gapsInOpenSteps = (head: Head, agenda: Agenda, survey: Survey | undefined): Array<JournalRecord> =>
   head.steps.flatMap((open): JournalRecord | [] => {
-    const gap = (reason: GapReason): JournalRecord => ({ _tag: "Gap", turn: open.turn, step: open.step, reason });
+    const gap = (reason: GapReason, detail?: string): JournalRecord => ({
+      _tag: "Gap",
+      turn: open.turn,
+      step: open.step,
+      reason,
+      detail,
+    });
     const closing = agenda.closing.find(({ step }) => step === open);
     if (closing?.how === "abandoned") return gap("abandoned");
     if (!open.scanned) return [];
     if (survey && !survey.covered.some((step) => sameStep(step, open))) return gap("index-lost");
+    if (survey?.obscured.length) return gap("unreadable", listed(survey.obscured, 3));
     return closing && !survey?.whole ? gap("scan-timeout") : [];
   });
 

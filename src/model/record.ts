@@ -92,6 +92,7 @@ export const GapReason = Literal(
   "index-lost",
   "hook-failed",
   "abandoned",
+  "unreadable",
 );
 export type GapReason = typeof GapReason.Type;
 
@@ -211,4 +212,5 @@ export const GAP_BECAUSE: Readonly<Record<GapReason, string>> = {
   "index-lost": "the scan's index was lost",
   "hook-failed": "the hook could not record it",
   abandoned: "its end was never reported",
+  unreadable: "a folder could not be read",
 };

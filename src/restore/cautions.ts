@@ -42,7 +42,8 @@ export const describeGap = (turn: Turn, gap: RecordOf<"Gap">): string => {
   const what = step
     ? `Step ${describeStep(step)}`
     : `A step of turn ${turn.turn} (${labelOf(gap.detail ?? "unknown")})`;
-  return `${what} is not covered: ${GAP_BECAUSE[gap.reason]}.`;
+  const where = step && gap.detail !== undefined ? ` (${printable(gap.detail)})` : "";
+  return `${what} is not covered: ${GAP_BECAUSE[gap.reason]}${where}.`;
 };
 
 /** By the user's own choice of setting or folder, and so worth a note but no failure. */

@@ -64,6 +64,8 @@ export interface ScanResult {
   readonly linked: ReadonlyArray<string>;
   /** What it could not read, and another scan might. */
   readonly unfinished: ReadonlyArray<string>;
+  /** Folders that only one of this scan and the last could read, so that what changed in them is not known. */
+  readonly obscured: ReadonlyArray<string>;
 }
 
 interface Unread {
@@ -77,6 +79,9 @@ export const isOutOfScope = (state: FileState): boolean =>
 
 const isUnfinished = (state: FileState): boolean =>
   state._tag === "Unknown" && ["timed-out", "over-budget", "unreadable"].includes(state.reason);
+
+const isShut = (state: FileState): boolean =>
+  state._tag === "Unknown" && state.reason === "unreadable" && state.stamp === undefined;
 
 /** Entering or leaving the scope is no change. Losing something that was never stored is one, so that plans name it. */
 const isWorthReporting = ({ before, after }: Change): boolean => {
@@ -97,6 +102,7 @@ export const scan = (workspace: WorkspaceService, index: ScanIndex, request: Sca
   const started = Date.now();
   const differences: Array<Difference> = [];
   const [unscanned, folders, linked, unfinished]: [string[], string[], string[], string[]] = [[], [], [], []];
+  const obscured: Array<string> = [];
   const unread: Array<Unread> = [];
   let visited = 0;
   let walked = true;
@@ -117,7 +123,9 @@ export const scan = (workspace: WorkspaceService, index: ScanIndex, request: Sca
       differences.push({ ...change, at, ...(unheard && { unsure: true }) });
     }
     if (isUnfinished(now.state)) unfinished.push(path);
-    if (isOutOfScope(now.state) && nameOf(path) !== ".git") unscanned.push(path);
+    if ((isOutOfScope(now.state) || isShut(now.state)) && nameOf(path) !== ".git") unscanned.push(path);
+    if (isShut(now.state) ? change.before._tag === "Directory" : isShut(change.before) && now.state._tag !== "File")
+      obscured.push(path);
     if (!same || !sameEntry(old, now))
       index.set(path, now === NOTHING ? undefined : { state: now.state, stamp: now.stamp });
   };
@@ -219,7 +227,7 @@ export const scan = (workspace: WorkspaceService, index: ScanIndex, request: Sca
     settle(file.path, now, file.known);
   }
 
-  const met = { unscanned, folders, linked, unfinished };
+  const met = { unscanned, folders, linked, unfinished, obscured };
   return { differences: differences.sort(byPath), walked, timedOut, overBudget: over.size, ...met };
 };
 
