@@ -286,8 +286,11 @@ const step = (head: Head, entry: Entry): Head => {
   }
 };
 
+/** A restore's end may have been lost in a hole in the journal, and a finished restore must never run again. */
+const upTo = (head: Head, { seq }: Entry): Head => (seq > head.seq + 1 ? { ...head, pending: undefined } : head);
+
 export const advance = (head: Head, entries: ReadonlyArray<Entry>): Head =>
-  entries.reduce((next, entry) => ({ ...step(next, entry), seq: entry.seq }), head);
+  entries.reduce((next, entry) => ({ ...step(upTo(next, entry), entry), seq: entry.seq }), head);
 
 /** The head as it will be once these records are appended, but for their times and sequence numbers. */
 export const preview = (head: Head, records: ReadonlyArray<JournalRecord>): Head =>

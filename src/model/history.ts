@@ -47,6 +47,10 @@ export interface History {
   readonly restores: ReadonlyArray<Restore>;
   readonly moves: ReadonlyArray<Entry<Move>>;
   readonly marks: ReadonlyArray<Entry<RecordOf<"Mark">>>;
+  /** Where damage has taken records out of the journal: the first sequence number of each hole. */
+  readonly holes: ReadonlyArray<number>;
+  /** The last sequence number that could be read. */
+  readonly end: number;
 }
 
 /** The same, while it is being built. */
@@ -77,6 +81,27 @@ const settleEffects = (
   }
 };
 
+const holesIn = (entries: ReadonlyArray<Entry>): Array<number> =>
+  entries.flatMap(({ seq }, n) => (seq + 1 < (entries[n + 1]?.seq ?? 0) ? seq + 1 : []));
+
+/** A stand-in for each prompt that fell into a hole. Without one, its turn and all before it would leave their chat. */
+const withLostPrompts = (entries: ReadonlyArray<Entry>, whole: boolean): Array<Entry> => {
+  const latest = new Map<string, RecordOf<"Prompt">>();
+  let begun = Infinity;
+  return entries.flatMap((entry) => {
+    if (entry._tag === "SegmentStarted") begun = entry.turns;
+    const isOrphan = (entry._tag === "StepStarted" || entry._tag === "TurnEnded") && entry.turn > begun;
+    if (entry._tag !== "Prompt" && !(isOrphan && (whole || latest.has(entry.chat)))) return entry;
+    const { turn, chat, seq, at } = entry;
+    const { agent = "", turn: previous } = latest.get(chat) ?? {};
+    const prompt: Entry<RecordOf<"Prompt">> =
+      entry._tag === "Prompt" ? entry : { _tag: "Prompt", turn, chat, agent, previous, prompt: "", seq: seq - 1, at };
+    latest.set(chat, prompt);
+    begun = turn;
+    return prompt === entry ? entry : [prompt, entry];
+  });
+};
+
 export const makeHistory = (entries: ReadonlyArray<Entry>, whole: boolean): History => {
   const turns = new Map<number, DraftTurn>();
   const changes: Array<Draft<RecordedChange>> = [];
@@ -95,7 +120,8 @@ export const makeHistory = (entries: ReadonlyArray<Entry>, whole: boolean): Hist
     return change;
   };
 
-  for (const entry of entries) {
+  const holes = holesIn(entries);
+  for (const entry of holes.length > 0 ? withLostPrompts(entries, whole) : entries) {
     const turn = "turn" in entry ? turns.get(entry.turn) : undefined;
     switch (entry._tag) {
       case "Prompt":
@@ -146,7 +172,7 @@ export const makeHistory = (entries: ReadonlyArray<Entry>, whole: boolean): Hist
       default:
     }
   }
-  const history = { whole, turns, changes, restores, moves, marks };
+  const history = { whole, turns, changes, restores, moves, marks, holes, end: entries.at(-1)?.seq ?? 0 };
   for (const change of changes) {
     // Until a step's own end is heard, a person may have made any of the changes seen while it was open.
     const step = change.author._tag === "Step" ? stepOf(history, change.author) : undefined;

@@ -1,6 +1,6 @@
 // What a plan says beyond its files: why it must be confirmed, what it does not cover, and what else to know. Pure.
 import type { Head } from "../model/head.js";
-import { type History, type Step, stepOf, type Turn } from "../model/history.js";
+import { chainOf, type History, type Step, stepOf, type Turn } from "../model/history.js";
 import { isOutside, nameOf } from "../model/path.js";
 import { GAP_BECAUSE, type RecordOf, sameStep } from "../model/record.js";
 import { labelOf, listed, printable } from "../model/text.js";
@@ -138,11 +138,33 @@ const notesOf = ({ head, history, selection: { turns, passed }, paths }: Caution
   return notes;
 };
 
-export const cautionsOf = (input: CautionInput): Cautions => ({
-  confirm: confirmations(input),
-  gaps: describeGaps(input.selection.turns, (gap) => !isExpected(gap)),
-  notes: notesOf(input),
-});
+/** What holes in the journal mean: changes may be missing from the plan, or a bare undo may have passed over a turn. */
+const damageTo = ({ head, history, request, selection }: CautionInput): Omit<Cautions, "notes"> => {
+  const [turn] = selection.turns;
+  const from = selection.checkpoint?.seq ?? turn?.seq ?? 0;
+  const next =
+    request.kind === "undo" && turn && chainOf(history, selection.chat.tip).findLast(({ seq }) => seq > from);
+  const holes = request.kind === "redo" ? [] : [...history.holes, ...(history.end < head.seq ? [head.seq] : [])];
+  const later = holes.filter((seq) => next && seq >= next.seq);
+  const within = holes.filter((seq) => seq > from && !later.includes(seq));
+  return {
+    gaps:
+      within.length > 0 ? ["The history is damaged here, so some changes may be missing. Run takeback doctor."] : [],
+    confirm:
+      later.length > 0 && request.kind === "undo" && request.target === undefined
+        ? ["The record of a later turn is damaged, so this may not be the last turn that changed files."]
+        : [],
+  };
+};
+
+export const cautionsOf = (input: CautionInput): Cautions => {
+  const damage = damageTo(input);
+  return {
+    confirm: [...confirmations(input), ...damage.confirm],
+    gaps: [...describeGaps(input.selection.turns, (gap) => !isExpected(gap)), ...damage.gaps],
+    notes: notesOf(input),
+  };
+};
 
 export const lockfileNote = (written: ReadonlyArray<string>): Array<string> => {
   const lockfiles = written.filter((path) => LOCKFILES.has(nameOf(path))).map(printable);
