@@ -113,7 +113,7 @@ export class Committer extends Effect.Service<Committer>()("takeback/Committer",
         actions.filter(writes).every(({ path, from, to, merged }) => {
           const made = merged && to._tag === "File" ? contents.get(to.hash) : undefined;
           if (made && to._tag === "File") keep(to.hash, made);
-          if (from._tag !== "File" || read(from.hash)) return true;
+          if (from._tag !== "File" || tolerate(["EIO"], () => read(from.hash))) return true;
           const { state, bytes } = look(path);
           if (bytes && sameState(state, from)) keep(from.hash, bytes);
           return sameState(state, from);

@@ -58,7 +58,8 @@ export class Planner extends Effect.Service<Planner>()("takeback/Planner", {
       return {
         add: (hash, bytes) => void held.set(hash, bytes),
         get: (hash) => {
-          const bytes = held.get(hash) ?? read(hash);
+          // A bad sector costs the files that were stored on it, and not the whole restore.
+          const bytes = held.get(hash) ?? tolerate(["EIO"], () => read(hash));
           if (bytes && !held.has(hash) && (heldBytes += bytes.length) < HELD_BYTES) held.set(hash, bytes);
           return bytes;
         },
