@@ -33,14 +33,19 @@ const outdates = ({ selection, paths }: Plan, entries: ReadonlyArray<Entry>): bo
 };
 
 /** Writing through a hard link that the reversed changes themselves made would change a file that they did not. */
-const keepsLinks = ({ from, to, reverses }: Action): boolean =>
-  from._tag === "File" &&
-  to._tag === "File" &&
-  from.inode !== undefined &&
+const keepsLinks = (inode: number, reverses: Action["reverses"]): boolean =>
   !reverses.some(
     ({ before, after }) =>
-      after._tag === "File" && after.inode === from.inode && !(before._tag === "File" && before.inode === from.inode),
+      after._tag === "File" && after.inode === inode && !(before._tag === "File" && before.inode === inode),
   );
+
+/** A rename would part a file from its other links, or take it from another owner who lets the user write it. */
+const isInPlace = ({ path, from, to, reverses }: Action, isAnothers: (path: string) => boolean): boolean =>
+  from._tag === "File" &&
+  to._tag === "File" &&
+  (from.inode === undefined
+    ? from.mode === to.mode && (from.mode & 0o022) !== 0 && isAnothers(path)
+    : keepsLinks(from.inode, reverses));
 
 const moveOf = (plan: Plan, to: Position): Intent["move"] => {
   const { request, selection, move, live } = plan;
@@ -62,6 +67,7 @@ const intentOf = (
   actions: ReadonlyArray<Action>,
   branch: string | undefined,
   to: Position | undefined,
+  isAnothers: (path: string) => boolean,
 ): Intent => {
   const { request, selection } = plan;
   const chatOnly = request.kind === "rewind" && request.only === "chat";
@@ -85,7 +91,7 @@ const intentOf = (
       skip ? { path, reason: skip.reason, changes: plan?.selected.map(({ seq }) => seq) ?? [] } : [],
     ),
     undoes: chatOnly ? [] : selection.undoes.map((restore) => restore.id),
-    inPlace: actions.filter((action) => writes(action) && keepsLinks(action)).map(({ path }) => path),
+    inPlace: actions.filter((action) => writes(action) && isInPlace(action, isAnothers)).map(({ path }) => path),
     move: to && moveOf(plan, to),
   };
 };
@@ -144,7 +150,14 @@ export class Committer extends Effect.Service<Committer>()("takeback/Committer",
       const done = yield* Effect.gen(function* () {
         const head = yield* journal.head;
         if (head.pending || !(yield* isCurrent) || !(yield* attempt(() => store(plan, actions)))) return undefined;
-        const intent = intentOf(`r${head.restores + 1}`, plan, actions, yield* attempt(workspace.branch), to);
+        const intent = intentOf(
+          `r${head.restores + 1}`,
+          plan,
+          actions,
+          yield* attempt(workspace.branch),
+          to,
+          workspace.isAnothers,
+        );
         return yield* applier.run(
           intent,
           plan.contents.get,

@@ -5,7 +5,7 @@ import { Position, restoreFields } from "../model/record.js";
 
 export const Intent = Schema.Struct({
   ...restoreFields,
-  /** Files with other hard links. They are written in place, so a crash can leave one half written. */
+  /** Files with other hard links or another owner. They are written in place, so a crash can leave one half written. */
   inPlace: Schema.Array(ProjectPath),
   move: Schema.optional(
     Schema.Struct({

@@ -94,6 +94,11 @@ export const makeWorkspace = (disk: DiskService, host: HostService, root: string
     exists,
     missingParents: (path: string): Array<string> => ancestorsOf(path).filter((parent) => !exists(parent)),
     isFolder: (path: string): boolean => tolerate("any", () => disk.lstat(absolute(path)))?.isDirectory() === true,
+    /** Whether it belongs to someone else. Root can give a new file to anyone, so nothing is another's to root. */
+    isAnothers: (path: string): boolean => {
+      const me = process.getuid?.();
+      return Boolean(me) && (tolerate("any", () => disk.lstat(absolute(path)))?.uid ?? me) !== me;
+    },
     /** The rules as they are on disk. Those in force are in the head. */
     rules: (): string => rulesText(disk.read(prefix + IGNORE_FILE) ?? Buffer.alloc(0)),
     branch: (): string | undefined => ((found) => found && branchOf(disk, found))(repository()),

@@ -1,6 +1,6 @@
 // Writes states into the project: each file whole, and only if it is still what the plan saw.
 // Running the same writes again after a crash finishes them.
-import { constants } from "node:fs";
+import { constants, type Stats } from "node:fs";
 import * as Path from "node:path";
 import { codeOf, tolerate } from "../disk/attempt.js";
 import { PRIVATE_FILE } from "../disk/disk.js";
@@ -12,7 +12,7 @@ import { modeOf, stampOf } from "./observe.js";
 import { temporaryName } from "./scope.js";
 import type { Looked, WorkspaceService } from "./workspace.js";
 
-const { O_CREAT, O_EXCL, O_NOFOLLOW, O_WRONLY } = constants;
+const { O_CREAT, O_EXCL, O_NOFOLLOW, O_RDONLY, O_WRONLY } = constants;
 
 /** Temporary files are flushed together, and these bound the space that they take. */
 const BATCH_FILES = 16_384;
@@ -137,6 +137,24 @@ export const writeAll = (workspace: WorkspaceService, job: WriteJob): Map<string
     patiently(() => (stats.isDirectory() ? sys.rmdir(target) : sys.unlink(target)));
   };
 
+  /** Only root can give a file away, and root's restore must not take a user's files from them. */
+  const ownerFor = ({ path }: Write): Stats | undefined => {
+    if (process.getuid?.() !== 0) return undefined;
+    const owner = disk.lstat(absolute(path)) ?? disk.lstat(Path.dirname(absolute(path)));
+    return owner?.uid || owner?.gid ? owner : undefined;
+  };
+
+  const giveTo = ({ uid, gid }: Stats, fd: number): void =>
+    tolerate(["EPERM", "EINVAL"], () => sys.fchown(fd, uid, gid));
+
+  const makeFolder = (write: Write): void => {
+    const owner = ownerFor(write);
+    tolerate(["EEXIST"], () => {
+      sys.mkdir(absolute(write.path), 0o700);
+      if (owner) disk.withFile(absolute(write.path), O_RDONLY | O_NOFOLLOW, undefined, (fd) => giveTo(owner, fd));
+    });
+  };
+
   const makeTemporary = (write: Write): string | undefined => {
     const { after } = write;
     const blocker = blockerOf(write.path);
@@ -145,13 +163,10 @@ export const writeAll = (workspace: WorkspaceService, job: WriteJob): Map<string
     if (after._tag !== "File") return undefined;
     const bytes = read(after.hash);
     if (!bytes) return UNKNOWN_BECAUSE.lost;
-    // Only root can give a file away, and root's restore must not take a user's files from them.
-    const owner =
-      process.getuid?.() === 0 && (disk.lstat(absolute(write.path)) ?? disk.lstat(Path.dirname(absolute(write.path))));
+    const owner = ownerFor(write);
     disk.withFile(temporaryOf(write), O_WRONLY | O_CREAT | O_EXCL, PRIVATE_FILE, (fd) => {
       disk.writeAt(fd, 0, bytes);
-      if (owner && (owner.uid !== 0 || owner.gid !== 0))
-        tolerate(["EPERM", "EINVAL"], () => sys.fchown(fd, owner.uid, owner.gid));
+      if (owner) giveTo(owner, fd);
       sys.fchmod(fd, after.mode);
     });
     return undefined;
@@ -233,7 +248,7 @@ export const writeAll = (workspace: WorkspaceService, job: WriteJob): Map<string
 
   blockerOf = workspace.blockers();
   const folders = writes.filter(({ after }) => isFolder(after));
-  for (const write of folders) ifDue(write, () => tolerate(["EEXIST"], () => sys.mkdir(absolute(write.path), 0o700)));
+  for (const write of folders) ifDue(write, () => makeFolder(write));
 
   let batch: Array<Write> = [];
   let bytes = 0;
