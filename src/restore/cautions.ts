@@ -140,20 +140,15 @@ const notesOf = ({ head, history, selection: { turns, passed }, paths }: Caution
 
 /** What holes in the journal mean: changes may be missing from the plan, or a bare undo may have passed over a turn. */
 const damageTo = ({ head, history, request, selection }: CautionInput): Omit<Cautions, "notes"> => {
-  const [turn] = selection.turns;
-  const from = selection.checkpoint?.seq ?? turn?.seq ?? 0;
-  const next =
-    request.kind === "undo" && turn && chainOf(history, selection.chat.tip).findLast(({ seq }) => seq > from);
-  const holes = request.kind === "redo" ? [] : [...history.holes, ...(history.end < head.seq ? [head.seq] : [])];
-  const later = holes.filter((seq) => next && seq >= next.seq);
-  const within = holes.filter((seq) => seq > from && !later.includes(seq));
+  const from = selection.checkpoint?.seq ?? selection.turns[0]?.seq ?? 0;
+  const [hole] = [...history.holes, ...(history.end < head.seq ? [head.seq] : [])].filter((seq) => seq > from);
+  if (hole === undefined || request.kind === "redo") return { confirm: [], gaps: [] };
+  const isUndo = request.kind === "undo" && selection.turns.length > 0;
+  const isPastIt = isUndo && chainOf(history, selection.chat.tip).some(({ seq }) => seq > from && seq <= hole);
+  const isBare = isUndo && request.target === undefined;
   return {
-    gaps:
-      within.length > 0 ? ["The history is damaged here, so some changes may be missing. Run takeback doctor."] : [],
-    confirm:
-      later.length > 0 && request.kind === "undo" && request.target === undefined
-        ? ["The record of a later turn is damaged, so this may not be the last turn that changed files."]
-        : [],
+    confirm: isBare ? ["The history is damaged, so this may not be the last turn that changed files."] : [],
+    gaps: isPastIt ? [] : ["The history is damaged here, so some changes may be missing. Run takeback doctor."],
   };
 };
 

@@ -33,6 +33,12 @@ const extended = (summary: Summary, entries: ReadonlyArray<Entry>, cursor: Curso
   begunAt: entries.find(({ _tag }) => _tag === "SegmentStarted")?.at ?? summary.begunAt,
 });
 
+/** A head is saved after its records, so one that is ahead shows that the journal has lost its end. That leaves a hole. */
+const cutShort = (summary: Summary, { seq, turns, restores }: Head): Summary => ({
+  ...summary,
+  head: { ...summary.head, seq, turns, restores, pending: undefined },
+});
+
 export class Journal extends Effect.Service<Journal>()("takeback/Journal", {
   effect: Effect.gen(function* () {
     const disk = yield* Disk;
@@ -55,14 +61,16 @@ export class Journal extends Effect.Service<Journal>()("takeback/Journal", {
       summary?.cursor && segments.stillHolds(summary.cursor) ? summary : undefined;
 
     const catchUp = (): Summary => {
-      let summary = ifCurrent(known) ?? ifCurrent(saved()) ?? nothingRead;
+      const held = ifCurrent(known);
+      const found = held ? undefined : saved();
+      let summary = held ?? ifCurrent(found) ?? nothingRead;
       const from = summary.cursor;
       for (const segment of segments.list()) {
         if (from && segment < from.segment) continue;
         const { entries, cursor } = segments.read(segment, segment === from?.segment ? from.end : 0);
         summary = extended(summary, entries, cursor);
       }
-      return (known = summary);
+      return (known = found && found.head.seq > summary.head.seq ? cutShort(summary, found.head) : summary);
     };
 
     const write = (records: ReadonlyArray<JournalRecord>, at: number): Head => {

@@ -13,7 +13,7 @@ import { StoreTooNew } from "../model/errors.js";
 import { shortHash } from "../model/hash.js";
 import { STORE_FORMAT } from "../model/record.js";
 import { filesUnder } from "./inventory.js";
-import { parseJson } from "./lines.js";
+import { linesOf, parseJson, sealLine } from "./lines.js";
 import type { ProjectRef } from "./project.js";
 
 const ProjectFile = Schema.Struct({
@@ -63,7 +63,8 @@ export class Projects extends Effect.Service<Projects>()("takeback/Projects", {
 
     const load = (id: string | undefined): Known | undefined => {
       if (id === undefined || !isId(id)) return undefined;
-      const file = parseJson(disk.read(Path.join(folderOf(id), "project.json")));
+      const [line] = linesOf(disk.read(Path.join(folderOf(id), "project.json")) ?? Buffer.alloc(0));
+      const file = parseJson(line?.bytes);
       if (!isProjectFile(file)) return undefined;
       if (file.format > STORE_FORMAT) throw new StoreTooNew({ format: file.format });
       return { id, root: file.root, identity: file.identity, folder: folderOf(id) };
@@ -75,7 +76,7 @@ export class Projects extends Effect.Service<Projects>()("takeback/Projects", {
       // Pointers first: one that leads nowhere is harmless, but a project that none leads to is lost.
       disk.replace(pointer("paths", root), id);
       if (identity !== undefined) disk.replace(pointer("identities", identity), id);
-      disk.replace(Path.join(folderOf(id), "project.json"), JSON.stringify(file));
+      disk.replace(Path.join(folderOf(id), "project.json"), sealLine(file));
       return { id, root, identity, folder: folderOf(id) };
     };
 
