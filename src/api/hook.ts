@@ -10,7 +10,7 @@ import { type Draft, Drafts } from "../hooks/draft.js";
 import { Recorder } from "../hooks/recorder.js";
 import { BadPayload, explain, type Failure } from "../model/errors.js";
 import type { AgentEvent, Reply } from "../model/event.js";
-import { MAX_PAYLOAD_MB } from "../model/limits.js";
+import { excessIn, MAX_JSON_DEPTH, MAX_PAYLOAD_MB, nestsTooDeep } from "../model/limits.js";
 import { count, printable } from "../model/text.js";
 import { Config } from "../store/config.js";
 import { parseJson } from "../store/lines.js";
@@ -57,6 +57,11 @@ const momentOf = (event: AgentEvent, mayCreate: boolean) => {
   return endsStep ? "step-end" : "other";
 };
 
+const whyUnread = (input: string | undefined): string => {
+  if (input === undefined) return `it is over ${MAX_PAYLOAD_MB} MB`;
+  return nestsTooDeep(input) ? `it is nested more than ${MAX_JSON_DEPTH} deep` : "it is not JSON";
+};
+
 const lines = (parts: ReadonlyArray<string | undefined>): string | undefined =>
   parts.filter(Boolean).join("\n") || undefined;
 
@@ -84,6 +89,8 @@ export const makeHookHandler = Effect.fnUntraced(function* (runTyped: RunTyped) 
     });
 
   const record = Effect.fnUntraced(function* ({ agent, sentAt, onShellStep }: HookCall, event: AgentEvent) {
+    const excess = excessIn(event);
+    if (excess !== undefined) return yield* new BadPayload({ problem: excess });
     const user = yield* config.load(undefined);
     const project = yield* projects.ofChat(agent, event.chat, event.cwd, momentOf(event, user.settings.enabled));
     if (!project) return [];
@@ -109,8 +116,7 @@ export const makeHookHandler = Effect.fnUntraced(function* (runTyped: RunTyped) 
 
   const answer = Effect.fnUntraced(function* (call: HookCall, agent: Agent, payload: unknown) {
     const { agent: name, input, handover, hand = () => Effect.void } = call;
-    if (input === undefined) return yield* new BadPayload({ problem: `it is over ${MAX_PAYLOAD_MB} MB` });
-    if (payload === undefined) return yield* new BadPayload({ problem: "it is not JSON" });
+    if (payload === undefined) return yield* new BadPayload({ problem: whyUnread(input) });
     const { events, typed } = yield* agent.decode(payload);
     if (typed && call.handBack) yield* call.handBack;
     const replies = [...(handover?.replies ?? [])];
@@ -139,7 +145,7 @@ export const makeHookHandler = Effect.fnUntraced(function* (runTyped: RunTyped) 
       const load = agents.get(call.agent);
       if (!load) return yield* Effect.as(warnings.log(`There is no agent called "${call.agent}"`), "");
       const { agent } = yield* Effect.promise(load);
-      const payload = parseJson(call.input?.replace(/^\uFEFF/, ""));
+      const payload = nestsTooDeep(call.input ?? "") ? undefined : parseJson(call.input?.replace(/^\uFEFF/, ""));
       // With no chat to go by, the user hears of a cause once a day.
       const audience = `${call.agent} ${new Date().toDateString()}`;
       const said = yield* Effect.catchAllCause(

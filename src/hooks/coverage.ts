@@ -1,6 +1,7 @@
 // What a scan, or the lack of one, leaves uncovered: the records that say so, and the user's warnings. Pure.
 import { UNKNOWN_BECAUSE } from "../model/file-state.js";
 import type { Head } from "../model/head.js";
+import { MAX_SCANNED_PATHS } from "../model/limits.js";
 import { ancestorsOf } from "../model/path.js";
 import { type GapReason, type JournalRecord, sameStep, type Watched } from "../model/record.js";
 import type { Settings } from "../model/settings.js";
@@ -59,6 +60,11 @@ const GAP_WARNINGS: Partial<Record<GapReason, string>> = {
   "index-lost": "The scan's index was lost, so a shell step is not covered. It has been rebuilt.",
 };
 
+const CROWDED: Warning = {
+  cause: "crowded",
+  text: `The project has more than ${MAX_SCANNED_PATHS} files, so some folders are not scanned, and each plan names them. List large data in .takebackignore.`,
+};
+
 const ruleLines = (text: string): Array<string> => text.split("\n").filter((line) => /^[^#]/.test(line.trim()));
 
 const unstored = ({ path, state }: Watched): Warning | [] =>
@@ -83,6 +89,7 @@ export const warningsFor = (
     const text = `New rules in .takebackignore start now, and what they match cannot be undone: ${printable(listed(added))}`;
     return added.length > 0 ? { cause: `rules ${head.seq}`, text } : [];
   }),
+  ...(survey?.crowded ? [CROWDED] : []),
   ...(survey?.overBudget
     ? [
         {

@@ -1,5 +1,6 @@
 // Every way an operation can fail. `explain` turns one into a sentence with a next step, at the edge.
 import * as Data from "effect/Data";
+import { MAX_SETTINGS_KB } from "./limits.js";
 
 /** A system call failed. */
 export class DiskError extends Data.TaggedError("DiskError")<{
@@ -45,6 +46,8 @@ const DISK_ADVICE: Readonly<Record<string, string>> = {
   EDQUOT: "The disk quota is used up: free some space and try again.",
   EACCES: "Check its owner and permissions.",
   EPERM: "Check its owner and permissions.",
+  EFBIG: `It is too large. Settings and .takebackignore can be up to ${MAX_SETTINGS_KB} KB.`,
+  EISDIR: "It is a folder, and should be a file.",
   EROFS: "The file system is read-only.",
 };
 

@@ -2,8 +2,9 @@
 import * as Either from "effect/Either";
 import { parse, type ParseError, printParseErrorCode } from "jsonc-parser";
 import { BadSettings } from "./errors.js";
+import { nestsTooDeep } from "./limits.js";
 
-export const lineAt = (text: string, offset: number): number => text.slice(0, offset).split("\n").length;
+export const lineAt = (text: string, offset: number): number => text.slice(0, offset).split(/\r\n?|\n/).length;
 
 const inWords = (error: ParseError): string =>
   printParseErrorCode(error.error)
@@ -11,6 +12,7 @@ const inWords = (error: ParseError): string =>
     .toLowerCase();
 
 export const parseSettingsFile = (file: string, text: string): Either.Either<Record<string, unknown>, BadSettings> => {
+  if (nestsTooDeep(text)) return Either.left(new BadSettings({ file, problem: "nested too deeply" }));
   const errors: Array<ParseError> = [];
   // A space in place of the BOM keeps every offset right.
   const value: unknown = parse(text.replace(/^\uFEFF/, " "), errors, {

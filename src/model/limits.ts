@@ -1,6 +1,45 @@
 // Limits on what comes from outside. docs/guarantees.md lists them.
+import type { AgentEvent } from "./event.js";
 
 export const MAX_PAYLOAD_MB = 64;
+export const MAX_JSON_DEPTH = 1000;
+export const MAX_STEP_PATHS = 10_000;
+export const MAX_PATH_LENGTH = 4096;
+/** Ids and tool names stay in the head, which every hook reads. */
+export const MAX_ID_LENGTH = 1024;
+
+/** For our settings and `.takebackignore`. */
+export const MAX_SETTINGS_KB = 256;
+
+/** A scan stays out of the folders that would take it past these. */
+export const MAX_SCANNED_PATHS = 1_000_000;
+export const MAX_SCANNED_DEPTH = 256;
 
 /** Above this a diff shows a summary. */
 export const MAX_DIFF_BYTES = 2 * 1024 * 1024;
+
+/** Asked before parsing, which takes many times the text's size for each level. */
+export const nestsTooDeep = (json: string): boolean => {
+  for (let at = 0, depth = 0, quoted = false; at < json.length; at++) {
+    const character = json[at];
+    if (character === '"') quoted = !quoted;
+    else if (quoted) at += character === "\\" ? 1 : 0;
+    else if (character === "]" || character === "}") depth--;
+    else if ((character === "[" || character === "{") && ++depth > MAX_JSON_DEPTH) return true;
+  }
+  return false;
+};
+
+/** What is too much about an event, if anything is. */
+export const excessIn = (event: AgentEvent): string | undefined => {
+  const step = event._tag === "BeforeTool" ? event : undefined;
+  if ((step?.paths?.length ?? 0) > MAX_STEP_PATHS) return `it names more than ${MAX_STEP_PATHS} paths`;
+  const paths = [event.cwd, event.transcript ?? "", ...(step?.paths ?? [])];
+  if (paths.some(({ length }) => length > MAX_PATH_LENGTH))
+    return `it has a path of more than ${MAX_PATH_LENGTH} characters`;
+  if (paths.some((path) => path.includes("\0"))) return "it has a path with a NUL in it";
+  const ids = [event.chat, event.subagent, event.ref, step?.tool, "call" in event ? event.call : undefined];
+  return ids.some((id = "") => id.length > MAX_ID_LENGTH)
+    ? `it has an id of more than ${MAX_ID_LENGTH} characters`
+    : undefined;
+};

@@ -2,13 +2,21 @@
 import * as Path from "node:path";
 import * as Effect from "effect/Effect";
 import * as Either from "effect/Either";
-import { applyEdits, modify } from "jsonc-parser";
+import { applyEdits, modify, parseTree } from "jsonc-parser";
 import { attempt } from "../disk/attempt.js";
 import { Disk } from "../disk/disk.js";
 import { Host } from "../disk/host.js";
+import { readSavedText } from "../disk/saved-text.js";
 import { BadRequest, BadSettings } from "../model/errors.js";
 import { lineAt, parseSettingsFile } from "../model/jsonc.js";
-import { checkSetting, defaultSettings, isSettingKey, type SettingKey, type Settings } from "../model/settings.js";
+import {
+  checkSetting,
+  defaultSettings,
+  isSettingKey,
+  type SettingKey,
+  settingKeys,
+  type Settings,
+} from "../model/settings.js";
 import type { ProjectRef } from "./project.js";
 
 export interface Loaded {
@@ -24,14 +32,28 @@ const decode = (file: string, text: string, userWide: boolean) => {
   if (Either.isLeft(parsed)) return { values: {}, problems: [parsed.left] };
   const values: Partial<Settings> = {};
   const problems: Array<BadSettings> = [];
-  // Keys that are not ours may be a later version's.
+  const complain = (key: string, problem: string) =>
+    problems.push(new BadSettings({ file, line: lineAt(text, text.indexOf(`"${key}"`)), problem }));
   for (const [key, value] of Object.entries(parsed.right)) {
+    const meant = settingKeys.find((ours) => ours.toLowerCase() === key.replace(/[\s_-]/g, "").toLowerCase());
+    if (meant !== undefined && meant !== key) complain(key, `${key} should be spelled ${meant}`);
+    // Other keys may be a later version's.
     if (!isSettingKey(key) || (key === "diffTool" && !userWide)) continue;
     const checked = checkSetting(key, value);
     if (Either.isRight(checked)) Object.assign(values, checked.right);
-    else problems.push(new BadSettings({ file, line: lineAt(text, text.indexOf(`"${key}"`)), problem: checked.left }));
+    else complain(key, checked.left);
   }
   return { values, problems };
+};
+
+const edited = (text: string, key: SettingKey, value: unknown): string =>
+  applyEdits(text, modify(text, [key], value, { formattingOptions: { insertSpaces: true, tabSize: 2 } }));
+
+/** Of a key that is given twice, an edit finds the first and a reader the last, so all but the last go. */
+const withSetting = (text: string, key: SettingKey, value: unknown): string => {
+  const given = parseTree(text)?.children?.filter(({ children }) => children?.[0]?.value === key);
+  if (!given) return withSetting(`${text.trim()}\n{}\n`.trimStart(), key, value);
+  return given.length > 1 ? withSetting(edited(text, key, undefined), key, value) : edited(text, key, value);
 };
 
 export class Config extends Effect.Service<Config>()("takeback/Config", {
@@ -40,7 +62,7 @@ export class Config extends Effect.Service<Config>()("takeback/Config", {
     const { store } = yield* Host;
     const fileOf = (project: ProjectRef | undefined): string => Path.join(project?.folder ?? store, "settings.json");
     const read = (project: ProjectRef | undefined) =>
-      decode(fileOf(project), disk.readText(fileOf(project)) ?? "", !project);
+      decode(fileOf(project), readSavedText(disk, fileOf(project)), !project);
 
     const load = (project: ProjectRef | undefined) =>
       attempt((): Loaded => {
@@ -61,12 +83,9 @@ export class Config extends Effect.Service<Config>()("takeback/Config", {
       if (value !== undefined && Either.isLeft(checked))
         return yield* new BadRequest({ problem: checked.left, next: "Nothing was changed" });
       const file = fileOf(project);
-      const text = ((yield* attempt(() => disk.readText(file))) ?? "").replace(/^\uFEFF/, "");
+      const text = yield* attempt(() => readSavedText(disk, file));
       yield* parseSettingsFile(file, text);
-      const before = text.trim() === "" ? "{}\n" : text;
-      const formattingOptions = { insertSpaces: true, tabSize: 2 };
-      const after = applyEdits(before, modify(before, [key], value, { formattingOptions }));
-      yield* attempt(() => disk.replace(disk.resolve(file), after));
+      yield* attempt(() => disk.replace(disk.resolve(file), withSetting(text, key, value)));
     });
 
     return { load, set } as const;

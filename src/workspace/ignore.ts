@@ -13,12 +13,6 @@ export type Matcher = (path: string, isFolder: boolean) => boolean;
 const compile = (text: string) =>
   ignore({ ignorecase: process.platform !== "linux", allowRelativePaths: true }).add(text.replace(/^\uFEFF/, ""));
 
-/** The text of a rules file, whichever way it was saved: `echo x > file` writes UTF-16 in Windows PowerShell. */
-export const rulesText = (bytes: Buffer): string => {
-  const utf16 = bytes.length >= 2 && bytes.readUInt16LE(0) === 0xfeff;
-  return new TextDecoder(utf16 ? "utf-16le" : "utf-8").decode(bytes).replace(/\r\n?/g, "\n");
-};
-
 /** Outside the project only a file's name is matched, so `.env` and `*.pem` hold everywhere. */
 export const excludedBy = (rules: string): Matcher => {
   if (rules.trim() === "") return () => false;

@@ -4,6 +4,7 @@ import type { Stats } from "node:fs";
 import { tolerate } from "../disk/attempt.js";
 import { type Change, changesNothing } from "../model/change.js";
 import { absent, type FileState, holds, type Seen, unknown } from "../model/file-state.js";
+import { MAX_SCANNED_PATHS } from "../model/limits.js";
 import { ancestorsOf, byPath, childOf, isOutside, nameOf, parentOf, ROOT } from "../model/path.js";
 import type { Report } from "../model/progress.js";
 import type { ScanIndex } from "../model/scan-index.js";
@@ -54,6 +55,8 @@ export interface ScanResult {
   readonly differences: ReadonlyArray<Difference>;
   /** The walk finished, so every path is in the index, if only as unknown. */
   readonly walked: boolean;
+  /** There are too many files, so some folders were left unscanned. */
+  readonly crowded: boolean;
   readonly timedOut: number;
   readonly overBudget: number;
   /** What the scan met and stayed out of. */
@@ -105,6 +108,8 @@ export const scan = (workspace: WorkspaceService, index: ScanIndex, request: Sca
   const obscured: Array<string> = [];
   const unread: Array<Unread> = [];
   let visited = 0;
+  let listedPaths = 0;
+  let crowded = false;
   let walked = true;
 
   /** `known` is false below a folder that has just entered the scope, where nothing says what was there before. */
@@ -141,6 +146,11 @@ export const scan = (workspace: WorkspaceService, index: ScanIndex, request: Sca
     if (path !== ROOT && scope.skips(path, wasScanned)) return stayOut(path, "unscanned", known);
     const names = tolerate("any", () => disk.list(absolute(path)));
     if (!names) return stayOut(path, "unreadable", known);
+    if (listedPaths + names.length > MAX_SCANNED_PATHS) {
+      crowded = true;
+      return stayOut(path, "unscanned", known);
+    }
+    listedPaths += names.length;
     folders.push(path);
     if (path !== ROOT && names.includes(".git") && scope.isSiblingWorktree(path))
       return stayOut(path, "unscanned", known);
@@ -228,7 +238,7 @@ export const scan = (workspace: WorkspaceService, index: ScanIndex, request: Sca
   }
 
   const met = { unscanned, folders, linked, unfinished, obscured };
-  return { differences: differences.sort(byPath), walked, timedOut, overBudget: over.size, ...met };
+  return { differences: differences.sort(byPath), walked, crowded, timedOut, overBudget: over.size, ...met };
 };
 
 /** Whether the index already says all that was just seen, the reason for an unknown state included. */

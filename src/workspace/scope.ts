@@ -1,4 +1,5 @@
 // Which folders a scan stays out of.
+import { MAX_SCANNED_DEPTH } from "../model/limits.js";
 import { nameOf } from "../model/path.js";
 import { repositoryAt, repositoryOf } from "./git.js";
 import type { Matcher } from "./ignore.js";
@@ -31,7 +32,8 @@ export const makeScope = ({ absolute, disk, host, root }: WorkspaceService, gitI
      */
     skips: (path: string, wasScanned: boolean | undefined): boolean => {
       const name = nameOf(path);
-      if (NEVER_SCANNED.has(name) || absolute(path) === store) return true;
+      if (NEVER_SCANNED.has(name) || absolute(path) === store || path.split("/").length > MAX_SCANNED_DEPTH)
+        return true;
       return BUILD_FOLDERS.has(name) && (wasScanned === undefined ? gitIgnores(absolute(path), true) : !wasScanned);
     },
 

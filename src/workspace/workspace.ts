@@ -4,9 +4,10 @@ import * as Context from "effect/Context";
 import { tolerate } from "../disk/attempt.js";
 import type { DiskService } from "../disk/disk.js";
 import type { HostService } from "../disk/host.js";
+import { readSavedText } from "../disk/saved-text.js";
 import { ancestorsOf, isOutside, parentOf, ROOT } from "../model/path.js";
 import { branchOf, headOf, repositoryOf } from "./git.js";
-import { IGNORE_FILE, type Matcher, rulesText } from "./ignore.js";
+import { IGNORE_FILE, type Matcher } from "./ignore.js";
 import { isObserved, NOTHING, notRead, type Observed, observe, statOrState } from "./observe.js";
 
 const MAX_LINK_DEPTH = 40;
@@ -100,7 +101,7 @@ export const makeWorkspace = (disk: DiskService, host: HostService, root: string
       return Boolean(me) && (tolerate("any", () => disk.lstat(absolute(path)))?.uid ?? me) !== me;
     },
     /** The rules as they are on disk. Those in force are in the head. */
-    rules: (): string => rulesText(disk.read(prefix + IGNORE_FILE) ?? Buffer.alloc(0)),
+    rules: (): string => readSavedText(disk, prefix + IGNORE_FILE).replace(/\r\n?/g, "\n"),
     branch: (): string | undefined => ((found) => found && branchOf(disk, found))(repository()),
     gitHead: (): string | undefined => ((found) => found && headOf(disk, found))(repository()),
   };
