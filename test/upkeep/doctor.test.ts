@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
+import { sealLine } from "../../src/store/lines.js";
 import { sha256 } from "../../src/model/hash.js";
 import { world } from "../support/world.js";
 import { filesIn, inStore, many } from "./support.js";
@@ -90,7 +91,7 @@ test.each([
 
 test("a newer format is named, and neither repaired nor cleaned up", async () => {
   const { w } = await recorded();
-  fs.writeFileSync(inStore(w, "project.json"), JSON.stringify({ format: 99, root: w.root }));
+  fs.writeFileSync(inStore(w, "project.json"), sealLine({ format: 99, root: w.root }));
   const before = w.tree(w.projectStore());
   expect(w.json("doctor", "--repair")).toMatchObject({ exit: 1, text: expect.stringContaining("store format 99") });
   expect(w.cli(["gc"]).status).toBe(1);
