@@ -22,6 +22,7 @@ import { recover } from "./recovery.js";
 import { cleanUpIfDue } from "./upkeep/schedule.js";
 
 const RECOVERY_WAIT_MS = 10_000;
+const NOT_RECORDED = "This step was not recorded, so it cannot be undone.";
 
 /** How far a resident has got with a payload: the replies to its first events, and the draft for the next. */
 export interface Handover {
@@ -101,14 +102,18 @@ export const makeHookHandler = Effect.fnUntraced(function* (runTyped: RunTyped) 
     const services = yield* servicesOf(project);
     const recovered = yield* recover(RECOVERY_WAIT_MS).pipe(
       Effect.map((text): Reply => ({ warning: text && `takeback: ${text}` })),
-      // A restore that is still at work holds the lock, and recording is about to say so.
-      Effect.catchTag("LockTimeout", () => Effect.succeed<Reply>({})),
+      // What kept recovery from starting, such as a restore that still holds the lock, recording is about to say.
+      Effect.catchIf(
+        (failure) => failure._tag !== "RestoreInterrupted",
+        () => Effect.succeed<Reply>({}),
+      ),
       Effect.catchAllCause(complain(event.chat, "An interrupted restore could not be finished.")),
       Effect.provide(services),
     );
-    const reply = yield* Effect.provide(
-      Effect.flatMap(Recorder, (recorder) => recorder.record(agent, event, sentAt)),
-      services,
+    // Caught here, because what recovery has to say is said only once and must not be lost with this failure.
+    const reply = yield* Effect.flatMap(Recorder, (recorder) => recorder.record(agent, event, sentAt)).pipe(
+      Effect.catchAllCause(complain(event.chat, NOT_RECORDED)),
+      Effect.provide(services),
     );
     if (event._tag === "TurnEnd") yield* cleanUpIfDue(project);
     return [recovered, reply];
@@ -124,7 +129,7 @@ export const makeHookHandler = Effect.fnUntraced(function* (runTyped: RunTyped) 
       if (n < (handover?.event ?? 0)) continue;
       const earlier = n === handover?.event ? handover.draft : undefined;
       const drafts = { earlier, hand: (draft: Draft) => hand({ replies, event: n, draft }) };
-      const failed = complain(event.chat, "This step was not recorded, so it cannot be undone.");
+      const failed = complain(event.chat, NOT_RECORDED);
       replies.push(
         ...(yield* Effect.catchAllCause(Effect.provideService(record(call, event), Drafts, drafts), (cause) =>
           Effect.map(failed(cause), Array.of<Reply>),
