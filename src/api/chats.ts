@@ -58,8 +58,6 @@ export class Chats extends Effect.Service<Chats>()("takeback/Chats", {
         Effect.catchAll(work, (failure) =>
           Effect.sync(() => onWarning(`takeback: This step was not recorded. ${explain(failure)}`)),
         );
-      // A step may remove or remake the project's folder, and that is still the project.
-      const keepFolder = Effect.unlessEffect(projects.adopt(project), projects.isAtHome(project));
 
       const recovered = yield* Effect.provide(recover(), services);
       if (recovered !== undefined) onWarning(`takeback: ${recovered}`);
@@ -74,7 +72,13 @@ export class Chats extends Effect.Service<Chats>()("takeback/Chats", {
               sendOrWarn(send({ _tag: "BeforeTool", call, tool, paths, detail })),
             ),
             () => work,
-            (call) => sendOrWarn(Effect.andThen(keepFolder, send({ _tag: "AfterTool", call, surelyRan: true }))),
+            (call) =>
+              sendOrWarn(
+                Effect.whenEffect(
+                  send({ _tag: "AfterTool", call, surelyRan: true }),
+                  projects.survivesStep(project, paths?.length ? "edit" : "shell"),
+                ),
+              ),
           ),
         end: Effect.andThen(
           Effect.suspend(() => send({ _tag: "TurnEnd", how: "done" })),

@@ -10,9 +10,11 @@ import { type Draft, Drafts } from "../hooks/draft.js";
 import { Recorder } from "../hooks/recorder.js";
 import { BadPayload, explain, type Failure } from "../model/errors.js";
 import type { AgentEvent, Reply } from "../model/event.js";
+import { isOpen } from "../model/head.js";
 import { excessIn, MAX_JSON_DEPTH, MAX_PAYLOAD_MB, nestsTooDeep } from "../model/limits.js";
 import { count, printable } from "../model/text.js";
 import { Config } from "../store/config.js";
+import { Journal } from "../store/journal.js";
 import { parseJson } from "../store/lines.js";
 import type { ProjectRef } from "../store/project.js";
 import { Projects } from "../store/projects.js";
@@ -89,11 +91,24 @@ export const makeHookHandler = Effect.fnUntraced(function* (runTyped: RunTyped) 
       return { warning: yield* warnings.once(audience, [{ cause: kind, text }]) } satisfies Reply as Reply;
     });
 
+  const projectOf = Effect.fnUntraced(function* (agent: string, event: AgentEvent, mayCreate: boolean) {
+    const moment = momentOf(event, mayCreate);
+    const project = yield* projects.ofChat(agent, event.chat, event.cwd, moment);
+    if (!project || moment !== "step-end") return project;
+    const { steps } = yield* Effect.provide(
+      Effect.flatMap(Journal, ({ head }) => head),
+      yield* servicesOf(project),
+    );
+    const kinds = steps.filter((step) => step.chat === event.chat && isOpen(step)).map(({ kind }) => kind);
+    const survives = yield* projects.survivesStep(project, kinds.includes("shell") ? "shell" : kinds[0]);
+    return survives ? project : yield* projects.ofChat(agent, event.chat, event.cwd, "other");
+  });
+
   const record = Effect.fnUntraced(function* ({ agent, sentAt, onShellStep }: HookCall, event: AgentEvent) {
     const excess = excessIn(event);
     if (excess !== undefined) return yield* new BadPayload({ problem: excess });
     const user = yield* config.load(undefined);
-    const project = yield* projects.ofChat(agent, event.chat, event.cwd, momentOf(event, user.settings.enabled));
+    const project = yield* projectOf(agent, event, user.settings.enabled);
     if (!project) return [];
     const { enabled, resident } = (yield* config.load(project)).settings;
     // A step that began while recording was on still gets its end.

@@ -5,6 +5,7 @@ import { structuredPatch } from "diff";
 import { type Change, type ChangeKind, kindOf } from "../model/change.js";
 import { absent, type FileState, UNKNOWN_BECAUSE } from "../model/file-state.js";
 import { MAX_DIFF_BYTES } from "../model/limits.js";
+import { isOutside } from "../model/path.js";
 import { isBinary } from "../restore/merge.js";
 import type { Comparison } from "./timeline.js";
 
@@ -77,7 +78,7 @@ const section = (
   path: string,
   from: Side,
   to: Side,
-  binaryData: boolean,
+  forGit: boolean,
 ): { head: Array<string>; hunks: Array<string> } => {
   const [a, b] = [quoted(`a/${path}`), quoted(`b/${path}`)];
   const head = [`diff --git ${a} ${b}`];
@@ -87,7 +88,7 @@ const section = (
   if (from.bytes.equals(to.bytes)) return { head, hunks: [] };
   const [old, now] = [from.mode ? a : "/dev/null", to.mode ? b : "/dev/null"];
   if (isBinary(from.bytes) || isBinary(to.bytes)) {
-    const body = binaryData
+    const body = forGit
       ? ["GIT binary patch", ...binaryHunk(to.bytes), ...binaryHunk(from.bytes)]
       : [`Binary files ${old} and ${now} differ`];
     return { head: [...head, `index ${blobId(from)}..${blobId(to)}`, ...body], hunks: [] };
@@ -101,8 +102,8 @@ const section = (
 
 const sizeOf = (state: FileState): number => (state._tag === "File" ? state.size : 0);
 
-/** `binaryData` includes the bytes of binary files, which git needs and a person does not. */
-export const diffOf = (change: Change, read: Comparison["read"], binaryData = false): FileDiff => {
+/** `forGit` includes the bytes of binary files, and leaves out the paths that would make git reject the whole patch. */
+export const diffOf = (change: Change, read: Comparison["read"], forGit = false): FileDiff => {
   const { path, before, after } = change;
   const sizes = `${sizeOf(before)} → ${sizeOf(after)} bytes`;
   const base = { path, change: kindOf(change), added: 0, removed: 0 };
@@ -113,6 +114,7 @@ export const diffOf = (change: Change, read: Comparison["read"], binaryData = fa
     patch: Buffer.concat([Buffer.from(`# ${quoted(path)}: `, "latin1"), Buffer.from(`${summary}\n`)]),
   });
 
+  if (forGit && isOutside(path)) return summarised("not shown, outside the project");
   for (const state of [before, after])
     if (state._tag === "Unknown") return summarised(`not shown, ${UNKNOWN_BECAUSE[state.reason]}`);
   if (Math.max(sizeOf(before), sizeOf(after)) > MAX_DIFF_BYTES) return summarised(`too large to show, ${sizes}`);
@@ -124,8 +126,8 @@ export const diffOf = (change: Change, read: Comparison["read"], binaryData = fa
 
   const swapsKind = from.mode && to.mode && (before._tag === "Symlink") !== (after._tag === "Symlink");
   const sections = swapsKind
-    ? [section(path, from, none, binaryData), section(path, none, to, binaryData)]
-    : [section(path, from, to, binaryData)];
+    ? [section(path, from, none, forGit), section(path, none, to, forGit)]
+    : [section(path, from, to, forGit)];
   const counted = (sign: string) =>
     sections.flatMap(({ hunks }) => hunks).filter((line) => line.startsWith(sign)).length;
   return {

@@ -20,7 +20,7 @@ import { excludedBy } from "../workspace/ignore.js";
 import { Workspace } from "../workspace/workspace.js";
 import {
   allRunning,
-  changesOfStep,
+  changesByStep,
   type Log,
   restoreView,
   stepViews,
@@ -105,7 +105,7 @@ const changesFor = (
     );
   if (target !== undefined)
     return andThen(findTurn(head, history, target), ({ turn, step }) =>
-      Either.right(step ? changesOfStep(turn, step.step) : turn.changes),
+      Either.right(step ? (changesByStep(turn).get(step.step) ?? []) : turn.changes),
     );
   return andThen(findChat(head, history, chat), ({ tip }) => {
     const chain = chainOf(history, tip);

@@ -100,18 +100,23 @@ export const turnView = (turn: Turn, running: ReadonlySet<number>): TurnView => 
   gaps: [...new Set(turn.gaps.map((gap) => describeGap(turn, gap)))],
 });
 
-export const changesOfStep = (turn: Turn, step: number): Array<Change> =>
-  turn.changes.filter(({ author }) => author._tag === "Step" && author.step === step);
+export const changesByStep = ({ steps, changes }: Turn): ReadonlyMap<number, ReadonlyArray<Change>> => {
+  const byStep = new Map(steps.map(({ step }) => [step, new Array<Change>()]));
+  for (const change of changes) if (change.author._tag === "Step") byStep.get(change.author.step)?.push(change);
+  return byStep;
+};
 
-export const stepViews = (turn: Turn): Array<StepView> =>
-  turn.steps.map(({ step, tool, kind, detail, subagent }) => ({
+export const stepViews = (turn: Turn): Array<StepView> => {
+  const changes = changesByStep(turn);
+  return turn.steps.map(({ step, tool, kind, detail, subagent }) => ({
     step: `${turn.turn}.${step}`,
     tool,
     kind,
     detail,
     subagent,
-    files: filesOf(changesOfStep(turn, step)),
+    files: filesOf(changes.get(step) ?? []),
   }));
+};
 
 export const restoreView = ({ id, kind, target, label, chat, at, inEffect, changes, left }: Restore): RestoreView => ({
   restore: id,

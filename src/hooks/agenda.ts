@@ -4,6 +4,8 @@ import { chatOf, type Head, isOpen, type OpenStep } from "../model/head.js";
 
 /** A formatter's write counts as the edit step's for this long. */
 export const FORMATTER_MS = 2000;
+/** And for this long while its batch goes on. A batch can wait on a person for ever, so even that has an end. */
+export const SLOW_FORMATTER_MS = 10_000;
 
 /** A command is about to read the history, or name this moment. */
 export interface CommandEvent {
@@ -31,6 +33,8 @@ export interface Agenda {
   readonly settled: ReadonlyArray<OpenStep>;
   /** Edit steps whose batch ends now. */
   readonly batch: ReadonlyArray<OpenStep>;
+  /** Those, and the edit steps whose batch the event shows to be still going on. */
+  readonly midBatch: ReadonlyArray<OpenStep>;
 }
 
 export interface Circumstances {
@@ -95,15 +99,20 @@ export const agendaOf = (head: Head, event: Occasion, circumstances: Circumstanc
 
   const isSettled = (step: OpenStep): boolean => {
     if (!step.settling || inBatch(step)) return false;
-    const awaitsBatch = step.settling.batchOpen && chatOf(head, step.chat)?.batches && !isAbandoned(step);
-    if (dead.has(step.chat) || (!awaitsBatch && now - step.settling.since > FORMATTER_MS)) return true;
+    const { batchOpen, since } = step.settling;
+    const window = batchOpen && chatOf(head, step.chat)?.batches ? SLOW_FORMATTER_MS : FORMATTER_MS;
+    if (dead.has(step.chat) || now - since > window) return true;
     // From its start, a later step answers for the file.
     if (event._tag === "BeforeTool") return event.paths === undefined || filesOf(step).some((path) => paths.has(path));
     return event._tag !== "AfterTool" && endOf(step, event, circumstances) !== undefined;
   };
 
+  const goesOn = ({ chat }: OpenStep): boolean =>
+    event._tag === "BeforeTool" && event.chat === chat && chatOf(head, chat)?.batches === true && !dead.has(chat);
+
   return {
     closing,
+    midBatch: head.steps.filter((step) => step.settling?.batchOpen && (inBatch(step) || goesOn(step))),
     settled: head.steps.filter(isSettled),
     batch: head.steps.filter((step) => step.settling && inBatch(step)),
   };

@@ -1,9 +1,9 @@
 // Gives each observed change exactly one author. Pure. docs/coverage.md has the rules as a table.
 import type { Change } from "../model/change.js";
-import { chatOf, type Head, isOpen, type OpenStep } from "../model/head.js";
+import { type Head, isOpen, type OpenStep } from "../model/head.js";
 import { byPath } from "../model/path.js";
 import type { RecordOf } from "../model/record.js";
-import { type Agenda, FORMATTER_MS } from "./agenda.js";
+import { type Agenda, FORMATTER_MS, SLOW_FORMATTER_MS } from "./agenda.js";
 
 /**
  * A tool's real start is worked out from when its end was heard, which is always a little late.
@@ -42,10 +42,9 @@ const verdictOf = (step: OpenStep, at: number | undefined, { agenda, sentAt }: S
   return early > MAYBE_RAN_MS ? { during: step } : { step, unsure: early > SURELY_RAN_MS };
 };
 
-const isFormatted = (step: OpenStep, at: number | undefined, { head, agenda, sentAt }: Situation): boolean =>
+const isFormatted = (step: OpenStep, at: number | undefined, { agenda, sentAt }: Situation): boolean =>
   step.settling !== undefined &&
-  ((at ?? sentAt) <= step.settling.since + FORMATTER_MS ||
-    (step.settling.batchOpen && (agenda.batch.includes(step) || chatOf(head, step.chat)?.batches === true)));
+  (at ?? sentAt) - step.settling.since <= (agenda.midBatch.includes(step) ? SLOW_FORMATTER_MS : FORMATTER_MS);
 
 /** The step whose end is being reported goes first, then the latest. */
 const likeliestFirst = (steps: ReadonlyArray<OpenStep>, { closing }: Agenda): Array<OpenStep> => {

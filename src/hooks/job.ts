@@ -56,7 +56,7 @@ export const makeJob = (workspace: WorkspaceService, objects: Objects, head: Hea
     rules,
     limits,
     // A tool that names a folder may touch anything in it.
-    startsShell: event._tag === "BeforeTool" && (named === undefined || [...paths].some(workspace.isFolder)),
+    startsShell: event._tag === "BeforeTool" && (paths.size === 0 || [...paths].some(workspace.isFolder)),
     capture: makeCapture(workspace, objects, limits),
   };
 };

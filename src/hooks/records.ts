@@ -27,11 +27,16 @@ const changes = (head: Head, agenda: Agenda, job: Job, survey: Survey | undefine
         : { observation },
     );
 
+  // Moving a folder leaves the times of its files alone, and the time decides what happened during a permission wait.
+  const waitBegan = Math.max(...head.steps.filter(({ scanned, waited }) => scanned && waited).map(({ at }) => at));
+  const timeOf = ({ path, at }: Observation) =>
+    at !== undefined && at < waitBegan ? (job.workspace.movedAt(path, waitBegan) ?? at) : at;
+
   // A path that a step watches is accounted for by that step's own looks.
   const watched = new Set(head.steps.flatMap(({ watch }) => watch.map(({ path }) => path)));
   const scanned = (survey?.differences ?? [])
     .filter(({ path }) => !watched.has(path))
-    .map((seen): Observation => (head.pending ? { ...seen, unsure: true } : seen));
+    .map((seen): Observation => ({ ...seen, at: timeOf(seen), unsure: head.pending !== undefined }));
   const covered = head.steps.filter(({ seq }) => survey?.covered.some((step) => step.seq === seq));
   return [
     ...compared.flatMap(({ outside }) => outside ?? []),

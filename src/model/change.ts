@@ -26,6 +26,13 @@ export const netChanges = (changes: Iterable<Change>): Array<Change> => {
   return [...net.values()].filter((change) => !changesNothing(change)).sort(byPath);
 };
 
+/** Whether taking a run of changes back could make a difference: they change something, or wiped an edit made between them. */
+export const comeToSomething = (changes: ReadonlyArray<Change>): boolean =>
+  netChanges(changes).length > 0 ||
+  [...groupByPath(changes).values()].some((run) =>
+    run.some(({ path, after }, n) => !changesNothing({ path, before: after, after: run[n + 1]?.before ?? after })),
+  );
+
 const isFolderOrNothing = (state: FileState): boolean =>
   state._tag === "Directory" || state._tag === "Absent" || (state._tag === "Unknown" && state.reason === "unscanned");
 

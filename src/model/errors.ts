@@ -74,6 +74,6 @@ export const explain = (failure: Failure): string => {
     case "RestoreInterrupted":
       return `The restore did not finish. ${explain(failure.by)} Nothing is lost: the next takeback command finishes it.`;
     case "ChatUnavailable":
-      return `The chat cannot be moved: ${failure.reason}. Nothing was changed; rewind with --only files to restore the files alone.`;
+      return `The chat cannot be moved: ${failure.reason}. Nothing was changed. The files can go back without it: rewind with --only files.`;
   }
 };

@@ -61,6 +61,9 @@ export interface Seen {
   readonly stamp: string;
 }
 
+/** A stamp begins with the file's size. */
+export const sizeInStamp = (stamp: string): number => Number.parseInt(stamp, 10);
+
 /** Like `sameState`, but also recognises a file that could not be read earlier and has not changed since. */
 export const holds = (seen: Seen, state: FileState): boolean =>
   sameState(seen.state, state) || (state._tag === "Unknown" && state.stamp === seen.stamp);

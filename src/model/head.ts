@@ -267,7 +267,11 @@ const step = (head: Head, entry: Entry): Head => {
     case "RestoreStarted":
       return { ...head, restores: head.restores + 1, pending: { id: entry.id, intent: entry.intent } };
     case "Restored": {
-      const chats = head.chats.map((chat) => withoutNews(chat, entry.withdraws));
+      const chats = head.chats.map((chat) => {
+        const rest = withoutNews(chat, entry.withdraws);
+        const hears = entry.others?.includes(chat.id) && rest.news.length === chat.news.length;
+        return hears ? { ...rest, news: withNews(rest, entry.id, entry.newsForOthers) } : rest;
+      });
       const next = { ...follow(head, entry.changes), chats, pending: undefined };
       return activate(next, entry.chat, entry.at, (chat) => ({ news: withNews(chat, entry.id, entry.news) }));
     }

@@ -74,6 +74,8 @@ export const restoreFields = {
   left: List(Left),
   /** The restores that this one reverses. */
   undoes: List(Text),
+  /** Unrelated chats whose changes it reverses, or brings back. */
+  others: optional(List(Text)),
   branch: optional(Text),
 };
 
@@ -81,6 +83,7 @@ export const Restored = TaggedStruct("Restored", {
   ...restoreFields,
   /** What the chat's model must be told, and the restores that no model need hear of any more. */
   news: optional(Text),
+  newsForOthers: optional(Text),
   withdraws: List(Text),
 });
 export type Restored = typeof Restored.Type;

@@ -1,4 +1,5 @@
 // What a plan says beyond its files: why it must be confirmed, what it does not cover, and what else to know. Pure.
+import { type FileState, sizeInStamp } from "../model/file-state.js";
 import type { Head } from "../model/head.js";
 import { chainOf, type History, type Step, stepOf, type Turn } from "../model/history.js";
 import { isOutside, nameOf } from "../model/path.js";
@@ -60,10 +61,24 @@ export const shellStepsOf = (history: History, { selected }: PathPlan): Array<St
     .flatMap(({ author }) => (author._tag === "Step" ? (stepOf(history, author) ?? []) : []))
     .filter(({ kind }) => kind === "shell");
 
+/** Whether a path that was never stored went away in the same step that made one of its kind and size. */
+const mayHaveMoved = ({ selected: [gone], disk, folder }: PathPlan, paths: ReadonlyArray<PathPlan>): boolean => {
+  if (gone?.before._tag !== "Unknown" || disk.state._tag !== "Absent") return false;
+  const { stamp } = gone.before;
+  const isAlike = (made: FileState) =>
+    stamp === undefined
+      ? made._tag === "Directory"
+      : !folder && made._tag === "File" && sizeInStamp(stamp) === made.size;
+  return paths.some(
+    ({ selected: [made] }) => made?.seq === gone.seq && made.before._tag === "Absent" && isAlike(made.after),
+  );
+};
+
 const confirmations = ({ head, history, request, selection, paths, branch, now }: CautionInput): Array<string> => {
   const reasons = [];
-  const then = (request.kind === "redo" ? selection.undoes : selection.turns).at(-1)?.branch;
-  if (then !== undefined && branch !== undefined && then !== branch)
+  const made = request.kind === "redo" ? selection.undoes : selection.turns.filter(({ changes }) => changes.length > 0);
+  const then = made.map((found) => found.branch).findLast((name) => name !== undefined && name !== branch);
+  if (then !== undefined && branch !== undefined)
     reasons.push(`Git is now on ${printable(branch)}, and these changes were made on ${printable(then)}.`);
 
   const moved = selection.turns.flatMap(({ steps }) => steps).filter(({ movedHead }) => movedHead);
@@ -82,6 +97,10 @@ const confirmations = ({ head, history, request, selection, paths, branch, now }
       `Step ${listed(long.map(describeStep), 3)} ran for more than ten seconds. A file that you saved meanwhile looks like its work.`,
     );
 
+  const lost = paths.filter((plan) => mayHaveMoved(plan, paths)).map(({ path }) => printable(path));
+  if (lost.length > 0)
+    reasons.push(`${listed(lost)} cannot be put back, and may have been moved to something that this deletes.`);
+
   const named =
     request.chat ??
     (request.kind === "undo" ? request.target : request.kind === "redo" ? request.restore : request.point);
@@ -95,9 +114,26 @@ const confirmations = ({ head, history, request, selection, paths, branch, now }
   return reasons;
 };
 
-const notesOf = ({ head, history, selection: { turns, passed }, paths }: CautionInput): Array<string> => {
+/** A mark is the whole project's, and a rewind is one chat's. */
+const markNotes = ({ history, selection: { checkpoint, changes, foreign } }: CautionInput): Array<string> => {
+  if (!checkpoint || checkpoint.turn) return [];
+  const selected = new Set([...changes, ...foreign]);
+  const others = history.changes.filter(
+    (change) => change.seq > checkpoint.seq && change.inEffect && !selected.has(change),
+  );
+  const chats = new Set(others.flatMap(({ author }) => (author._tag === "Step" ? printable(author.chat) : [])));
+  return Array.from(
+    chats,
+    (chat) => `Another chat's changes since the mark stay. To take them back too, rewind with --chat ${chat}`,
+  );
+};
+
+const notesOf = (input: CautionInput): Array<string> => {
+  const { head, history, paths } = input;
+  const { turns, passed } = input.selection;
   const steps = turns.flatMap((turn) => turn.steps);
   const notes = [
+    ...markNotes(input),
     ...describeGaps(turns, isExpected),
     ...describeGaps(
       passed.filter(({ changes }) => changes.length === 0),
@@ -115,6 +151,10 @@ const notesOf = ({ head, history, selection: { turns, passed }, paths }: Caution
     notes.push(
       `A background command was left running (${listed([...background], 3)}). What it wrote after its step is not undone, and it may still be writing.`,
     );
+
+  const unended = steps.filter(({ scanned, inferred }) => scanned && inferred).map(describeStep);
+  if (unended.length > 0)
+    notes.push(`Step ${listed(unended, 3)} never reported its end. If it ran on, what it wrote then is not covered.`);
 
   for (const step of steps.filter(({ ranIn }) => ranIn !== undefined).slice(0, 3))
     notes.push(

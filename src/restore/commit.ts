@@ -4,6 +4,7 @@ import { attempt, tolerate } from "../disk/attempt.js";
 import type { Disk } from "../disk/disk.js";
 import type { Host } from "../disk/host.js";
 import { sameState } from "../model/file-state.js";
+import { pastOf } from "../model/history.js";
 import type { Entry, Position } from "../model/record.js";
 import { Journal } from "../store/journal.js";
 import { Objects } from "../store/objects.js";
@@ -61,6 +62,15 @@ const moveOf = (plan: Plan, to: Position): Intent["move"] => {
   };
 };
 
+const otherChats = ({ history, selection }: Plan, actions: ReadonlyArray<Action>): Array<string> | undefined => {
+  const isPast = pastOf(history, selection.chat);
+  const chats = new Set(selection.undoes.flatMap(({ others = [] }) => others));
+  for (const { author } of actions.filter(writes).flatMap(({ reverses }) => reverses))
+    if (author._tag === "Step" && !isPast(author.chat, history.turns.get(author.turn)?.seq ?? 0))
+      chats.add(author.chat);
+  return chats.size > 0 ? [...chats] : undefined;
+};
+
 const intentOf = (
   id: string,
   plan: Plan,
@@ -91,6 +101,7 @@ const intentOf = (
       skip ? { path, reason: skip.reason, changes: plan?.selected.map(({ seq }) => seq) ?? [] } : [],
     ),
     undoes: chatOnly ? [] : selection.undoes.map((restore) => restore.id),
+    others: otherChats(plan, actions),
     inPlace: actions.filter((action) => writes(action) && isInPlace(action, isAnothers)).map(({ path }) => path),
     move: to && moveOf(plan, to),
   };

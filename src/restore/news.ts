@@ -11,8 +11,10 @@ export const NOT_EMPTY = "holds other files";
 
 const names = (paths: ReadonlyArray<string>): string => listed(paths.map(printable), PATHS_TOLD);
 
-const filesNews = ({ kind, label, changes }: Intent): string | undefined => {
-  const paths = changes.filter((change) => !changesNothing(change) && !isFolderChange(change)).map(({ path }) => path);
+const filesWritten = ({ changes }: Intent): Array<string> =>
+  changes.filter((change) => !changesNothing(change) && !isFolderChange(change)).map(({ path }) => path);
+
+const filesNews = ({ kind, label }: Intent, paths: ReadonlyArray<string>): string | undefined => {
   if (paths.length === 0) return undefined;
   const prompt = label === "" ? "an earlier checkpoint" : `the prompt "${label}"`;
   const what = {
@@ -36,7 +38,8 @@ export const joinNews = (...parts: ReadonlyArray<string | undefined>): string | 
 export const endRestore = (head: Head, done: Intent): Array<JournalRecord> => {
   const { inPlace: _, move, ...restore } = done;
   const { id, kind, undoes } = restore;
-  const files = filesNews(done);
+  const written = filesWritten(done);
+  const files = filesNews(done, written);
   const unequal = [
     ...restore.left.filter(({ reason }) => reason !== NOT_EMPTY),
     ...restore.changes.filter(({ merged }) => merged),
@@ -49,6 +52,10 @@ export const endRestore = (head: Head, done: Intent): Array<JournalRecord> => {
     _tag: "Restored",
     ...restore,
     news: !move && neverHeard(restore.chat) ? undefined : files,
+    newsForOthers:
+      restore.others &&
+      files &&
+      `[takeback] The user restored these files from another chat: ${names(written)}. ${REREAD}`,
     withdraws: exactRedo ? undoes : [],
   };
   if (!move) return [ended];

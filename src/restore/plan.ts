@@ -71,17 +71,22 @@ const mergeStates = (
   return withContent({ hash, size: bytes.length });
 };
 
-/** Walks from the newest change to the oldest, merging wherever the file is not what a change left. */
-const walkBack = (changes: ReadonlyArray<RecordedChange>, disk: Seen, contents: Contents) => {
+/**
+ * Walks from the newest change to the oldest, merging wherever the file is not what a change left.
+ * `otherWork` is the latest change by a step that is not being reversed.
+ */
+const walkBack = (changes: ReadonlyArray<RecordedChange>, disk: Seen, otherWork: number, contents: Contents) => {
   let file = disk;
   let diverged = false;
   const become = (state: FileState) => (file = { state, stamp: "" });
 
   for (let index = changes.length - 1, change = changes[index]; change; change = changes[index]) {
-    const putBack = changes.findIndex((earlier, n) => n <= index && holds(file, earlier.before));
+    const stepsBack = holds(file, change.after);
     // What a restore replaced was let go on purpose, so a way past it is taken even if it could be stepped through.
-    const stepsBack = holds(file, change.after) && (putBack < 0 || change.author._tag !== "Restore");
-    if (!stepsBack && putBack >= 0) {
+    const seeksWayPast = !stepsBack || change.author._tag === "Restore";
+    const putBack = seeksWayPast ? changes.findIndex((earlier, n) => n <= index && holds(file, earlier.before)) : -1;
+    // An earlier state that another step wrote afresh is that step's work, and not something put back.
+    if (putBack === 0 || (putBack > 0 && change.seq > otherWork)) {
       index = putBack - 1;
       continue;
     }
@@ -111,7 +116,7 @@ const folderVerdict = (current: FileState, checkpoint: FileState, last: FileStat
   to: checkpoint._tag === "Absent" || sameState(current, last) ? checkpoint : current,
 });
 
-const verdictOf = ({ path, disk, selected, foreign }: PathInput, folder: boolean, contents: Contents): Verdict => {
+const verdictOf = ({ path, disk, selected, foreign, all }: PathInput, folder: boolean, contents: Contents): Verdict => {
   const own = selected.filter((change) => !changesNothing(change) || change.before._tag === "Unknown");
   const everyone = [...own, ...foreign].sort((a, b) => a.seq - b.seq);
   const [oldest, newest] = [everyone[0], everyone.at(-1)];
@@ -133,7 +138,9 @@ const verdictOf = ({ path, disk, selected, foreign }: PathInput, folder: boolean
   const isStored = (state: FileState) =>
     state._tag !== "File" || holds(disk, state) || contents.get(state.hash) !== undefined;
   if (!isStored(checkpoint)) return impossible(UNKNOWN_BECAUSE.lost);
-  const { diverged, merged } = walkBack(own, disk, contents);
+  const chosen = new Set(selected);
+  const otherWork = all.findLast((change) => change.inEffect && change.author._tag === "Step" && !chosen.has(change));
+  const { diverged, merged } = walkBack(own, disk, otherWork?.seq ?? 0, contents);
   if (!diverged && foreign.length === 0)
     return { _tag: "Clean", to: holds(disk, checkpoint) ? disk.state : checkpoint };
   if (own.length === 0) return { _tag: "Diverged", checkpoint, merged: "not this chat's change" };

@@ -1,6 +1,6 @@
 // Undo, rewind and redo are one operation with different selections. These are the selections. Pure.
 import * as Either from "effect/Either";
-import { isFolderChange, netChanges } from "../model/change.js";
+import { comeToSomething, isFolderChange } from "../model/change.js";
 import type { ChatState, Head } from "../model/head.js";
 import {
   chainOf,
@@ -13,7 +13,16 @@ import {
   type Turn,
 } from "../model/history.js";
 import { isWithin } from "../model/path.js";
-import { andThen, type Checkpoint, findChat, findCheckpoint, type Lookup, type Point, refuse } from "../model/point.js";
+import {
+  andThen,
+  type Checkpoint,
+  findChat,
+  findCheckpoint,
+  isMarkName,
+  type Lookup,
+  type Point,
+  refuse,
+} from "../model/point.js";
 import { labelOf, printable } from "../model/text.js";
 
 export type Request = { readonly chat?: string | undefined } & (
@@ -77,7 +86,7 @@ const selectUndo = (head: Head, history: History, request: Extract<Request, { ki
     isFolderChange(change) && paths?.some((wanted) => isWithin(wanted, change.path));
   const inEffect = (turn: Turn) =>
     turn.changes.filter((change) => change.inEffect && (named(change) || encloses(change)));
-  const comesToSomething = (changes: ReadonlyArray<RecordedChange>) => netChanges(changes.filter(named)).length > 0;
+  const comesToSomething = (changes: ReadonlyArray<RecordedChange>) => comeToSomething(changes.filter(named));
   const what = paths?.length ? " in those paths" : "";
 
   if (target === undefined)
@@ -86,7 +95,9 @@ const selectUndo = (head: Head, history: History, request: Extract<Request, { ki
       const index = chain.findIndex((turn) => comesToSomething(inEffect(turn).filter(({ left }) => !left)));
       const turn = chain[index];
       if (!turn) {
-        const nothing = `Nothing to undo${what}: no turn of this chat has changes left to take back.`;
+        const other = head.chats.findLast(({ id, changedAt }) => id !== chat.id && changedAt !== undefined);
+        const hint = other && request.chat === undefined ? " Other chats have changed files: see log --all." : "";
+        const nothing = `Nothing to undo${what}: no turn of this chat has changes left to take back.${hint}`;
         return history.whole || holdsChain(history, chat.tip)
           ? Either.right({ ...empty(chat), passed: chain, nothing })
           : undefined;
@@ -102,17 +113,18 @@ const selectUndo = (head: Head, history: History, request: Extract<Request, { ki
       });
     });
 
+  const notATurn = refuse(
+    `undo takes a turn or a step, and "${printable(String(target))}" is neither`,
+    "Put paths after --, and use rewind for a mark",
+  );
+  if (isMarkName(String(target))) return notATurn;
   return andThen(findCheckpoint(head, history, target), ({ name, turn, step }) => {
-    if (!turn)
-      return refuse(
-        `"${printable(name)}" is a mark, and undo takes a turn or a step`,
-        "Use rewind to go back to a mark",
-      );
+    if (!turn) return notATurn;
     const isChosen = (number: number) => !step || number === step.step;
     const changes = inEffect(turn).filter(({ author }) => author._tag === "Step" && isChosen(author.step));
     const why = turn.changes.some((change) => named(change) && !change.inEffect)
       ? "is already undone"
-      : "changed no files";
+      : "has no recorded change";
     const nothing = comesToSomething(changes)
       ? undefined
       : `Nothing to undo${what}: ${step ? "step" : "turn"} ${name} ${why}.`;
@@ -189,6 +201,9 @@ const selectRewind = (head: Head, history: History, request: Extract<Request, { 
         return isPast(author.chat, author._tag === "Step" ? (history.turns.get(author.turn)?.seq ?? began) : began);
       };
       const since = history.changes.filter((change) => change.seq > seq);
+      // A turn that was under way at the checkpoint may have begun further back than has been read.
+      if (!history.whole && since.some(({ author }) => author._tag === "Step" && !history.turns.has(author.turn)))
+        return undefined;
       const turns = [...history.turns.values()]
         .filter(
           (found) => isPast(found.chat, found.seq) && (found.seq >= seq || found.steps.some((step) => step.seq >= seq)),

@@ -21,10 +21,12 @@ const ProjectFile = Schema.Struct({
   root: Schema.String,
   /** None since the folder was seen to be gone. */
   identity: Schema.optional(Schema.String),
+  /** The identity that it had then: it may only have been renamed. */
+  was: Schema.optional(Schema.String),
 });
 const isProjectFile = Schema.is(ProjectFile);
 
-type Known = ProjectRef & { readonly identity?: string | undefined };
+type Known = ProjectRef & Pick<typeof ProjectFile.Type, "identity" | "was">;
 
 const isId = (text: string): boolean => /^[\w.-]+$/.test(text);
 
@@ -67,12 +69,18 @@ export class Projects extends Effect.Service<Projects>()("takeback/Projects", {
       const file = parseJson(line?.bytes);
       if (!isProjectFile(file)) return undefined;
       if (file.format > STORE_FORMAT) throw new StoreTooNew({ format: file.format });
-      return { id, root: file.root, identity: file.identity, folder: folderOf(id) };
+      return { id, root: file.root, identity: file.identity, was: file.was, folder: folderOf(id) };
     };
 
     const save = (id: string, root: string): Known => {
       const identity = identityOf(root);
-      const file: typeof ProjectFile.Type = { format: STORE_FORMAT, root, identity };
+      const earlier = identity === undefined ? load(id) : undefined;
+      const file: typeof ProjectFile.Type = {
+        format: STORE_FORMAT,
+        root,
+        identity,
+        was: earlier?.identity ?? earlier?.was,
+      };
       // Pointers first: one that leads nowhere is harmless, but a project that none leads to is lost.
       disk.replace(pointer("paths", root), id);
       if (identity !== undefined) disk.replace(pointer("identities", identity), id);
@@ -97,8 +105,8 @@ export class Projects extends Effect.Service<Projects>()("takeback/Projects", {
       }
       if (identity === undefined) return undefined;
       const renamed = identity.includes("@") ? load(disk.readText(pointer("identities", identity))) : undefined;
-      if (renamed?.identity === identity && (renamed.root === path || identityOf(renamed.root) !== identity))
-        return save(renamed.id, path);
+      const isSame = renamed !== undefined && (renamed.identity ?? renamed.was) === identity;
+      if (isSame && (renamed.root === path || identityOf(renamed.root) !== identity)) return save(renamed.id, path);
       const id = idFor(path, identity);
       return disk.lstat(folderOf(id)) && !load(id) ? save(id, path) : undefined;
     };
@@ -116,10 +124,16 @@ export class Projects extends Effect.Service<Projects>()("takeback/Projects", {
     const candidates = (cwd: string): Array<string> =>
       selfAndAncestors(disk.resolve(cwd)).filter((path, index) => index === 0 || !isBroad(path));
 
+    /** A linked worktree is no part of the project around it, as a nested repository is. */
+    const isLinkedWorktree = (path: string): boolean => {
+      const dotGit = Path.join(path, ".git");
+      return disk.lstat(dotGit)?.isFile() === true && /[\\/]worktrees[\\/][^\\/]+$/.test(disk.readText(dotGit) ?? "");
+    };
+
     const find = (cwd: string): Known | undefined => {
       for (const path of candidates(cwd)) {
         const known = exactly(path);
-        if (known) return known;
+        if (known || isLinkedWorktree(path)) return known;
       }
       return undefined;
     };
@@ -142,8 +156,7 @@ export class Projects extends Effect.Service<Projects>()("takeback/Projects", {
         if (identity === bound.identity) return bound;
         const found = find(cwd);
         if (found?.id === bound.id && found.root !== bound.root) return found;
-        // The step that has just ended removed or remade the folder.
-        if (moment === "step-end") return save(bound.id, bound.root);
+        if (moment === "step-end") return bound;
         const cwdIsGone = identityOf(disk.resolve(cwd)) === undefined;
         if (identity === undefined && (cwdIsGone || bound.identity === undefined)) return bound;
       }
@@ -159,11 +172,12 @@ export class Projects extends Effect.Service<Projects>()("takeback/Projects", {
       /** The folder that a chat begun in `cwd` would have as its project. */
       rootFor: (cwd: string) =>
         attempt(() => ((found) => (typeof found === "string" ? found : found.root))(locate(cwd))),
-      /** That project, made if need be. */
-      ensure: (cwd: string) => attempt((): ProjectRef => ensure(cwd)),
+      /** The nearest known project, or else that one, made now. */
+      ensure: (cwd: string) => attempt((): ProjectRef => find(cwd) ?? ensure(cwd)),
       /** The project of exactly this folder, made if need be. */
       at: (root: string) => attempt((): ProjectRef => exactly(disk.resolve(root)) ?? create(disk.resolve(root))),
-      /** The project of a chat's first event, wherever its `cwd` has gone since. Only a `start` makes one. */
+      /** The project of a chat's first event, wherever its `cwd` has gone since. Only a `start` makes one.
+       * At a `step-end` the folder may not be the project's any more: see `survivesStep`. */
       ofChat: (agent: string, chat: string, cwd: string, moment: "start" | "step-end" | "other") =>
         attempt((): Found => ofChat(`${agent}\0${chat}`, cwd, moment)),
       /** Ties a chat that takeback made to its parent's project. */
@@ -171,6 +185,19 @@ export class Projects extends Effect.Service<Projects>()("takeback/Projects", {
         attempt(() => disk.replace(pointer("chats", `${agent}\0${chat}`), project.id)),
       /** Accepts the folder now at the project's path as the project, after a restore has remade it. */
       adopt: ({ id, root }: ProjectRef) => attempt(() => void save(id, root)),
+      /**
+       * Whether the folder is the project's now that a step has ended. A shell step may have removed or remade it,
+       * and any step may have made it again since. Otherwise a different folder there is somebody else's.
+       */
+      survivesStep: ({ id, root }: ProjectRef, step: "edit" | "shell" | undefined) =>
+        attempt(() => {
+          const [known, identity] = [load(id), identityOf(root)];
+          if (known?.root !== root) return false;
+          if (identity === known.identity) return true;
+          if (step !== "shell" && (step === undefined || known.identity !== undefined)) return identity === undefined;
+          save(id, root);
+          return true;
+        }),
       /** Whether the folder at the project's path, if there is one, is still the project's. */
       isAtHome: ({ id, root }: ProjectRef) =>
         attempt(() => {

@@ -1,6 +1,6 @@
 // A plan or a restore in words. The same words serve the terminal, the chat and the library.
 import { count, listed, printable, shellWord } from "../model/text.js";
-import type { FileOutcome, Outcome } from "../restore/outcome.js";
+import { type FileOutcome, isPartial, type Outcome } from "../restore/outcome.js";
 import { plain, type Style } from "./style.js";
 
 const FILES_SHOWN = 40;
@@ -20,7 +20,7 @@ const subjectOf = ({ kind, target, label }: Outcome): string => {
   return kind !== "rewind" ? what : `to ${/^[\d.]+$/.test(target) ? "before " : ""}${what}`;
 };
 
-const tally = ({ files, folders, movesChat, prompts, kind }: Outcome, done: boolean): string => {
+const tally = ({ files, folders, gaps, movesChat, prompts, kind }: Outcome, done: boolean): string => {
   const verbs = done
     ? { restore: "restored", merge: "merged", delete: "deleted" }
     : { restore: "restores", merge: "merges", delete: "deletes" };
@@ -29,7 +29,11 @@ const tally = ({ files, folders, movesChat, prompts, kind }: Outcome, done: bool
     .filter(({ n }) => n > 0)
     .map(({ verb, n }, index) => `${verb} ${index === 0 ? count(n, "file") : n}`);
   const already =
-    files.length === 0 && !movesChat ? "the files are already back" : done ? "no file changed" : "no file changes";
+    files.length + gaps.length === 0 && !movesChat && kind !== "redo"
+      ? "the files are already back"
+      : done
+        ? "no file changed"
+        : "no file changes";
   const ofFiles = counts.join(", ") || (folders > 0 ? `${verbs.restore} ${count(folders, "folder")}` : already);
   const leave = done ? "left" : prompts === 1 ? "leaves" : "leave";
   const ofChat =
@@ -82,7 +86,7 @@ export const describePlan = (outcome: Outcome, style: Style = plain): string => 
 const describeDone = (outcome: Outcome, { command = "takeback", inside, style = plain }: Wording): string => {
   const { kind, files, gaps, notes, chat, restore } = outcome;
   const skipped = files.filter(({ action }) => action === "skip");
-  const failed = skipped.length > 0 && skipped.length === files.length && !outcome.movesChat;
+  const failed = isPartial(outcome) && skipped.length === files.length && outcome.folders === 0 && !outcome.movesChat;
   const verb = failed ? `Could not ${kind}` : { undo: "Undid", redo: "Redid", rewind: "Rewound" }[kind];
   const back = failed
     ? ""

@@ -184,7 +184,8 @@ export const scan = (workspace: WorkspaceService, index: ScanIndex, request: Sca
       return garbled ? stayOut(path, "unscanned", known) : settle(path, stats, known, parentAt);
     }
     const isFolder = stats.isDirectory();
-    if (excluded(path, isFolder)) return stayOut(path, "excluded", known);
+    if (excluded(path, isFolder))
+      return isFolder ? stayOut(path, "excluded", known) : settle(path, notRead("excluded", stats), known);
     if (isFolder) return visitFolder(path, old, stats, known);
     if (stats.nlink > 1) linked.push(path);
     if (old !== undefined && old.stamp !== "" && old.stamp === stampOf(stats)) return;

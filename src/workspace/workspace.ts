@@ -94,6 +94,11 @@ export const makeWorkspace = (disk: DiskService, host: HostService, root: string
     looker,
     exists,
     missingParents: (path: string): Array<string> => ancestorsOf(path).filter((parent) => !exists(parent)),
+    /** When the nearest folder above a path that has changed since some time did so. */
+    movedAt: (path: string, since: number): number | undefined =>
+      ancestorsOf(path)
+        .map((folder) => tolerate("any", () => disk.lstat(absolute(folder)))?.ctimeMs ?? 0)
+        .find((at) => at >= since),
     isFolder: (path: string): boolean => tolerate("any", () => disk.lstat(absolute(path)))?.isDirectory() === true,
     /** Whether it belongs to someone else. Root can give a new file to anyone, so nothing is another's to root. */
     isAnothers: (path: string): boolean => {

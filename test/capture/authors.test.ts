@@ -35,11 +35,20 @@ describe("K22: formatters", () => {
 
   test("so is a slow one, until its batch ends", async () => {
     const { w, chat } = await started();
-    const step = await earlier(9000, () => chat.write("a.txt", "unformatted"));
+    const step = await earlier(3000, () => chat.write("a.txt", "unformatted"));
     w.write("a.txt", "formatted\n");
     await step.endBatch();
     await chat.end();
     expect(await fileOf(w)).toMatchObject({ action: "restore", diverged: false });
+  });
+
+  test("but not one made while the batch waited on a person", async () => {
+    const { w, chat } = await started();
+    const step = await earlier(60_000, () => chat.write("a.txt", lines({ 5: "agent" })));
+    w.write("a.txt", lines({ 5: "agent", 30: "mine" }));
+    await step.endBatch();
+    await chat.end();
+    expect(await fileOf(w)).toMatchObject({ action: "merge", by: "hand-edited" });
   });
 
   test.each([
@@ -47,6 +56,13 @@ describe("K22: formatters", () => {
     [
       "long after its batch",
       (chat) => earlier(9000, async () => (await chat.write("a.txt", lines({ 5: "agent" }))).endBatch()),
+    ],
+    [
+      "in a batch that an interrupt cut short",
+      async (chat) => {
+        await (await chat.write("other.txt", "x")).endBatch();
+        await earlier(5000, () => chat.write("a.txt", lines({ 5: "agent" })));
+      },
     ],
     ["just after the turn", (chat) => chat.write("a.txt", lines({ 5: "agent" })).then(() => chat.end())],
   ])("a rewrite %s is a hand edit", async (_, work) => {
@@ -73,6 +89,20 @@ describe("permission waits", () => {
     const { actions, text } = await w.undo();
     expect(actions).toEqual({ "out.txt": "delete" });
     expect(text).toContain("taken as yours: notes.md");
+  });
+
+  test("a folder that an approved command moves is the command's, although its files' times are old", async () => {
+    const { w, chat } = await started({ "src/a.txt": "old\n", "next/a.txt": "new\n", "next/deep/b.txt": "b\n" });
+    const start = w.tree();
+    const step = await chat.openShell();
+    await step.wait();
+    await new Promise((resolve) => setTimeout(resolve, 1200));
+    const began = Date.now();
+    w.sh("rm -r src; mv next src");
+    await step.close({ duration_ms: 5 }, began + 5);
+    await chat.end();
+    await w.undo();
+    expect(w.tree()).toEqual(start);
   });
 
   test("an approved edit is sure when the agent says how long it ran, and unsure when it does not", async () => {

@@ -175,6 +175,21 @@ describe("K17: ignored files and secrets", () => {
     expect(names).toEqual([]);
   });
 
+  test.each(["mv key.pem key.txt", "mv secrets public"])(
+    "undoing %s asks before it deletes the only copy",
+    async (command) => {
+      const w = world({ ".takebackignore": "*.pem\nsecrets/\n", "key.pem": "k\n", "secrets/a": "s\n" });
+      await w.chat().turn(command);
+      expect((await w.undo({ confirmed: false })).confirm).toEqual([expect.stringContaining("may have been moved")]);
+    },
+  );
+
+  test("an undo that can put nothing back does not say that it did", async () => {
+    const w = world({ "node_modules/x": "x\n" });
+    await w.chat().turn("rm -r node_modules");
+    expect((await w.undo()).text).toMatch(/^Could not undo 1 "work" · no file changed\n/);
+  });
+
   test("an agent cannot switch off its own undo: a new rule starts at the next prompt", async () => {
     const w = world({ "a.txt": "a\n" });
     const [chat, start] = [w.chat(), w.tree()];

@@ -82,6 +82,7 @@ describe("K15, K16: layouts", () => {
     w.sh("git init -q one; git init -q two");
     const start = w.tree();
     await w.chat().turn("rm one/a; echo x > two/b");
+    expect(w.cli(["mark", "here"], { cwd: w.path("two") }).status).toBe(0);
     expect(w.cli(["undo"], { cwd: w.path("two") }).status).toBe(0);
     expect(w.tree()).toEqual(start);
   });
@@ -101,6 +102,13 @@ describe("K15, K16: layouts", () => {
     expect(w.read("trees/second/a.txt")).toBe("inner\n");
     expect(w.cli(["undo"], { cwd: inner.cwd }).status).toBe(0);
     expect(w.read("trees/second/a.txt")).toBe("one\n");
+  });
+
+  test("a command in a worktree with no history does not reach the checkout around it", async () => {
+    const w = repository();
+    w.sh("git worktree add -q trees/second");
+    await w.chat().turn({ "a.txt": "agent\n" });
+    expect(w.cli(["undo"], { cwd: w.path("trees/second") }).stderr).toContain("no history");
   });
 
   test("an agent started in one package has the whole repository, wherever it goes later", async () => {
@@ -163,6 +171,27 @@ describe("K28: the project folder moves", () => {
     expect((await w.log()).turns).toMatchObject([{ turn: 1, files: [{ path: "b.txt" }] }]);
     expect(w.cli(["undo"], { cwd: moved }).status).toBe(0);
     expect([w.read("a.txt"), w.read("../moved/a.txt")]).toEqual(["agent\n", "zero\n"]);
+  });
+
+  test.each([true, false])(
+    "one renamed in the middle of a turn keeps its history (new folder at the old path: %s)",
+    async (replaced) => {
+      const { w, chat, moved } = await worked();
+      await chat.prompt();
+      fs.renameSync(w.root, moved);
+      if (replaced) w.write("a.txt", "agent\n");
+      await chat.end();
+      if (replaced) expect(w.cli(["undo", "--force"]).status).toBe(1);
+      expect(w.cli(["undo", "--force"], { cwd: moved }).status).toBe(0);
+      expect(w.read("../moved/a.txt")).toBe("zero\n");
+    },
+  );
+
+  test("one that a step renamed is found in its new place", async () => {
+    const { w, chat, moved } = await worked();
+    await chat.turn('mv "$PWD" ../moved');
+    expect(w.cli(["rewind", 1, "--only", "files", "--yes"], { cwd: moved }).status).toBe(0);
+    expect([w.read("../moved/a.txt"), w.exists(".")]).toEqual(["zero\n", false]);
   });
 
   test("a plan is not applied to a folder that has taken the project's place", async () => {

@@ -45,6 +45,7 @@ Skipped: b.ts (hand-edited)
     await chat.prompt();
     await chat.write("a.txt", "a\n");
     expect(w.json("undo", "--dry-run")).toMatchObject({ exit: 0, applied: false, files: [{ action: "delete" }] });
+    expect(w.json("undo", "--dry-run", "--force").exit).toBe(0);
     expect(w.json("undo")).toMatchObject({ exit: 6, applied: false });
     expect(w.exists("a.txt")).toBe(true);
   });
@@ -56,6 +57,7 @@ describe("bad input gets one sentence and a next step", () => {
     [2, ["undo", "1.7"], "There is no step 1.7: turn 1 has 1 step. Run takeback show 1."],
     [2, ["rewind", "nope"], 'There is no turn, step or mark called "nope". Run takeback log to see the turns.'],
     [2, ["undo", "--on-divergence", "yes"], '--on-divergence cannot be "yes". Choose from merge, keep, overwrite.'],
+    [2, ["undo", "a.txt"], '"a.txt" is neither. Put paths after --'],
     [2, ["undo", "--stat"], "undo does not take --stat. Run takeback help undo."],
     [2, ["undo", "--nope"], "Unknown option '--nope'. Run takeback --help."],
     [2, ["frobnicate"], 'There is no command "frobnicate". Run takeback help.'],

@@ -57,6 +57,18 @@ describe("K1: a hand edit is never lost", () => {
     expect(w.read("a.txt")).toBe(lines({ 20: "mine" }));
   });
 
+  test("one that the agent wiped by writing the original back can be had again", async () => {
+    const w = world({ "a.txt": lines() });
+    const chat = w.chat();
+    await chat.turn(async () => {
+      await chat.shell("sed -i s/^line.5$/agent/ a.txt");
+      w.write("a.txt", lines({ 5: "agent", 30: "mine" }));
+      await chat.write("a.txt", lines());
+    });
+    await w.undo({ onDivergence: "merge" });
+    expect(w.read("a.txt")).toBe(lines({ 30: "mine" }));
+  });
+
   test("a line that the agent changed and changed back is no conflict", async () => {
     const w = world({ "a.txt": lines() });
     const chat = w.chat();
@@ -147,6 +159,23 @@ describe("K8: two chats in one folder", () => {
     const { files } = await w.undo({ target: 1, onDivergence: "merge" });
     expect(files).toMatchObject([{ by: "changed by turn 2 of another chat" }]);
     expect(w.read("a.txt")).toBe(lines({ 30: "b" }));
+  });
+
+  test("another chat's change is its own, even if this chat once wrote the same", async () => {
+    const w = world({ "a.txt": "0\n" });
+    await w.chat().turn({ "a.txt": "1\n" });
+    await w.undo();
+    await w.chat().turn({ "a.txt": "1\n" });
+    expect((await w.rewind(1)).files).toMatchObject([{ diverged: true, by: "changed by turn 2 of another chat" }]);
+  });
+
+  test("a chat whose change is overwritten from another hears of it", async () => {
+    const w = world({ "a.txt": "0\n" });
+    const other = w.chat();
+    await w.chat().turn({ "a.txt": "1\n" });
+    await other.turn({ "a.txt": "2\n" });
+    await w.undo({ target: 1, onDivergence: "overwrite" });
+    expect(await other.turn()).toContain("from another chat: a.txt");
   });
 
   test("a bare undo asks first when another chat has been changing files", async () => {

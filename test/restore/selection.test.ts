@@ -117,6 +117,28 @@ describe("what rewind selects", () => {
     expect(w.read("a.txt")).toBe(lines());
   });
 
+  test("a mark made in the middle of a long turn covers the rest of that turn", async () => {
+    const w = world();
+    const chat = w.chat();
+    await chat.turn(async () => {
+      await chat.shell("for n in $(seq 600); do echo $n > $n; done");
+      await mark(w, "good");
+      await chat.write("a.txt", "a\n");
+    });
+    await chat.turn({ "b.txt": "b\n" });
+    expect((await w.rewind("good")).actions).toEqual({ "a.txt": "delete", "b.txt": "delete" });
+  });
+
+  test("a rewind to a mark names the other chats whose changes stay", async () => {
+    const w = world();
+    const first = w.chat();
+    await first.turn();
+    await mark(w, "good");
+    await first.turn({ "a.txt": "a\n" });
+    await w.chat().turn({ "b.txt": "b\n" });
+    expect((await w.rewind("good")).text).toContain(`--chat ${first.id}`);
+  });
+
   test("--workspace takes everyone's changes, as divergence", async () => {
     const w = world({ "mine.txt": "before\n", "both.txt": lines() });
     w.configure({ capture: "workspace" });

@@ -94,7 +94,12 @@ const asking = <A>(question: (prompts: typeof Prompts) => Promise<A>): Effect.Ef
 
 const planFor = ({ flags }: Invocation, request: Request) =>
   Effect.flatMap(Restorer, (restorer) =>
-    restorer.plan(request, { force: flags.force, idle: flags.inside !== undefined, live: flags.live }),
+    // Forcing closes the steps that are open, which a mere look must not do.
+    restorer.plan(request, {
+      force: flags.force && !flags["dry-run"],
+      idle: flags.inside !== undefined,
+      live: flags.live,
+    }),
   );
 
 const carryOut = Effect.fnUntraced(function* (invocation: Invocation, first: Plan) {

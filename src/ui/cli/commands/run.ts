@@ -6,8 +6,11 @@ import { Chats } from "../../../api/chats.js";
 import { liveness } from "../../../disk/process.js";
 import { BadRequest, explain } from "../../../model/errors.js";
 import { chatOf } from "../../../model/head.js";
+import { GAP_BECAUSE } from "../../../model/record.js";
 import { printable, shellWord } from "../../../model/text.js";
+import { Config } from "../../../store/config.js";
 import { Journal } from "../../../store/journal.js";
+import { Project } from "../../../store/project.js";
 import { Projects } from "../../../store/projects.js";
 import { type Run, withProject } from "../command.js";
 import { progress } from "../progress.js";
@@ -61,6 +64,8 @@ export const run: Run = ({ args, rest, flags, cwd }) =>
         agent: RUN,
         onWarning: warn,
       });
+      if ((yield* (yield* Config).load(yield* Project)).settings.capture === "edits")
+        warn(`takeback: This command cannot be undone: ${GAP_BECAUSE["capture-edits"]}.`);
       yield* turn.step({ tool: "shell", detail: line }, once);
       yield* turn.end;
       return turn.number;
