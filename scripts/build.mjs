@@ -15,6 +15,8 @@ const { version } = JSON.parse(fs.readFileSync("package.json", "utf8"));
 const common = {
   platform: "node",
   plugins: [noteLicenses],
+  // A package that is not installed would otherwise be left out with a mere warning.
+  onLog: (level, log, report) => report(log.code === "UNRESOLVED_IMPORT" ? "error" : level, log),
   // The default entry of jsonc-parser loads its parts in a way that no bundler can follow.
   resolve: { alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" } },
 };
