@@ -1,11 +1,11 @@
 import fs from "node:fs";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, test } from "vitest";
+import { eventually, residentWorld, warmedUp } from "../resident/support.js";
 import { BIN, lines, world } from "../support/world.js";
 import { age, damageIn, daysAgo, filesIn, gc, inStore, kilobytesIn, many, noise, stores, turnsIn } from "./support.js";
 
-const eventually = (check: () => unknown) => vi.waitFor(check, { timeout: 90_000, interval: 100 });
 const isIdle = (w) => expect(filesIn(inStore(w, "clean-up-lock"))).toEqual([]);
 
 describe("K18: the store fills the disk", () => {
@@ -76,6 +76,21 @@ describe("clean-up by itself", () => {
     await eventually(async () => expect(await stores(w, "old")).toBe(false));
     await eventually(() => isIdle(w));
     expect(await turnsIn(w)).toEqual([2, 3, 4]);
+  });
+
+  test("is started by a resident too, which goes on recording after its history is erased", async () => {
+    const w = residentWorld({ ...many("a"), "by-hand.txt": "only scanned" });
+    const { chat } = await warmedUp(w);
+    w.write("by-hand.txt", "edited");
+    age(inStore(w, "cleaned"), 2);
+    await chat.turn("true");
+    await eventually(async () => expect(await stores(w, "only scanned")).toBe(false));
+
+    expect(w.json("gc", "--all", "--yes").exit).toBe(0);
+    const before = w.tree();
+    await chat.turn("rm -r src by-hand.txt");
+    await w.undo();
+    expect(w.tree()).toEqual(before);
   });
 
   test("keeps up with a library agent that outgrows maxStoreMB at once", async () => {

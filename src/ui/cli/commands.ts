@@ -154,6 +154,7 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
     about: "End the process that makes hooks fast",
     takes: [0, 0],
     flags: ["all"],
+    says: { all: "In every project" },
     load: async () => (await import("./commands/stop.js")).stop,
   },
   completions: {
