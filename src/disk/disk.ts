@@ -76,10 +76,10 @@ export const makeDisk = (sys: Syscalls) => {
       onePerDevice.delete(undefined);
       if (sys.syncfs([...onePerDevice.values()])) return;
     }
+    // Windows flushes only what is open for writing, and elsewhere a folder cannot be opened in that way.
+    const flags = process.platform === "win32" ? O_RDWR : O_RDONLY | O_NONBLOCK;
     for (const path of paths)
-      tolerate([...MISSING, ...CANNOT_FLUSH, "EACCES"], () =>
-        withFile(path, O_RDONLY | O_NONBLOCK, undefined, flushOpen),
-      );
+      tolerate([...MISSING, ...CANNOT_FLUSH, "EACCES"], () => withFile(path, flags, undefined, flushOpen));
   };
 
   const makeFolder = (path: string, mode = PRIVATE_FOLDER): void => {

@@ -11,6 +11,7 @@ import { parseJson } from "../store/lines.js";
 import { Objects, type Read } from "../store/objects.js";
 import { Project } from "../store/project.js";
 import { Projects } from "../store/projects.js";
+import { spelledExactly } from "../workspace/spelling.js";
 import { Workspace } from "../workspace/workspace.js";
 import { type Failed, writeAll } from "../workspace/write.js";
 import { Intent } from "./intent.js";
@@ -55,7 +56,13 @@ export class Applier extends Effect.Service<Applier>()("takeback/Applier", {
           yield* projects.adopt(project);
         }
         const failed = yield* attempt(() =>
-          writeAll(workspace, { id: intent.id, writes, read, recovering: !stamps, progress }),
+          writeAll(
+            spelledExactly(
+              workspace,
+              writes.map(({ path }) => path),
+            ),
+            { id: intent.id, writes, read, recovering: !stamps, progress },
+          ),
         );
         if (root?.after._tag === "Absent") yield* projects.adopt(project);
 

@@ -11,6 +11,7 @@ import { Objects } from "../store/objects.js";
 import { Project } from "../store/project.js";
 import { Projects } from "../store/projects.js";
 import { stampOf } from "../workspace/observe.js";
+import { spelledExactly } from "../workspace/spelling.js";
 import { Workspace } from "../workspace/workspace.js";
 import { Applier } from "./applier.js";
 import { filesAhead, positionOf } from "./chat-move.js";
@@ -114,7 +115,10 @@ export class Committer extends Effect.Service<Committer>()("takeback/Committer",
     const machine = yield* Effect.context<Disk | Host>();
 
     const isAsPlanned = ({ paths, limits }: Plan): boolean => {
-      const look = workspace.looker(limits);
+      const look = spelledExactly(
+        workspace,
+        paths.map(({ path }) => path),
+      ).looker(limits);
       return paths.every(({ path, disk }) => {
         const stats =
           disk.stamp === "" ? undefined : tolerate("any", () => workspace.disk.lstat(workspace.absolute(path)));

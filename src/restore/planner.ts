@@ -15,6 +15,7 @@ import { Config } from "../store/config.js";
 import { Objects } from "../store/objects.js";
 import { Project } from "../store/project.js";
 import { excludedBy } from "../workspace/ignore.js";
+import { spelledExactly } from "../workspace/spelling.js";
 import { type Limits, Workspace } from "../workspace/workspace.js";
 import { type Cautions, cautionsOf } from "./cautions.js";
 import { type ChatMove, redoMove, rewindMove } from "./chat-move.js";
@@ -75,7 +76,7 @@ export class Planner extends Effect.Service<Planner>()("takeback/Planner", {
       const progress = yield* Progress;
       const [own, others] = [groupByPath(selection.changes), groupByPath(selection.foreign)];
       const all = groupByPath(history.changes.filter(({ path }) => own.has(path) || others.has(path)));
-      const look = workspace.looker(limits);
+      const look = spelledExactly(workspace, all.keys()).looker(limits);
       const missing = new Map<string, boolean>();
       const isMissing = (folder: string): boolean => {
         if (!missing.has(folder)) missing.set(folder, look(folder).state._tag === "Absent");

@@ -62,14 +62,16 @@ const applyRow = (entries: Map<string, Seen>, row: Row): void => {
 const parse = (content: Buffer) => {
   const patches = new Map<string, Array<Buffer>>();
   let group: Array<Buffer> = [];
-  let last: (Commit & { readonly end: number }) | undefined;
+  let last: Commit | undefined;
+  let committed = 0;
   for (const { bytes, end } of linesOf(content)) {
     if (!bytes) return undefined;
     if (bytes.toString("latin1", SUM_BYTES, SUM_BYTES + FOLDER_KEY.length) === FOLDER_KEY) {
       group.push(bytes);
       continue;
     }
-    last = { ...(parseJson(bytes) as Commit), end };
+    const { sum: _, ...commit } = parseJson(bytes) as Commit & { readonly sum: string };
+    [last, committed] = [commit, end];
     if (last.version !== INDEX_VERSION) return undefined;
     for (const patch of group) {
       const folder = parseJson(patch.subarray(SUM_BYTES + FOLDER_KEY.length, patch.indexOf(ROWS_KEY))) as string;
@@ -79,7 +81,7 @@ const parse = (content: Buffer) => {
     }
     group = [];
   }
-  return last && { patches, last };
+  return last && { patches, last, committed };
 };
 
 const sizeOf = (seen: Seen | undefined): number => (seen?.state._tag === "File" ? seen.state.size : 0);
@@ -104,7 +106,7 @@ export class IndexFile extends Effect.Service<IndexFile>()("takeback/IndexFile",
       let bytes = last?.bytes ?? 0;
       let length = content.length;
       // Patches that were never committed must not be committed by a later line.
-      let appendable = parsed?.last.end === content.length;
+      let appendable = parsed?.committed === content.length;
 
       const entriesOf = (folder: string): Map<string, Seen> | undefined => {
         const patches = unparsed.get(folder);

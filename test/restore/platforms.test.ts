@@ -1,0 +1,109 @@
+// What macOS and Windows do differently, as far as it can be played through the file seam.
+import fs from "node:fs";
+import path from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { storeOf } from "../../src/disk/folders.js";
+import { ancestorsOf, isInGit, isOutside } from "../../src/model/path.js";
+import { world } from "../support/world.js";
+
+const pretend = (platform) => {
+  const real = process.platform;
+  Object.defineProperty(process, "platform", { value: platform });
+  onTestFinished(() => void Object.defineProperty(process, "platform", { value: real }));
+};
+
+/** Makes the project's names ignore case and normalisation while keeping their spelling, as APFS does. */
+const foldNames = (w) => {
+  const fold = (name) => name.normalize("NFC").toLowerCase();
+  const found = (given) => {
+    if (typeof given !== "string" || !given.startsWith(`${w.root}/`)) return given;
+    const folder = found(path.dirname(given));
+    const names = fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? fs.readdirSync(folder) : [];
+    return path.join(folder, names.find((name) => fold(name) === fold(path.basename(given))) ?? path.basename(given));
+  };
+  const calls = Object.entries(w.syscalls).map(([name, call]) => [name, (...args) => call(...args.map(found))]);
+  w.syscalls = Object.fromEntries(calls);
+};
+
+test.each(["mv readme.md README.md", "mv src Src; echo changed > Src/a.ts", "mv caf\u00e9 cafe\u0301"])(
+  "K11: where names are folded, %s is undone and redone",
+  async (command) => {
+    const w = world({ "readme.md": "r\n", "src/a.ts": "a\n", "caf\u00e9": "c\n" });
+    foldNames(w);
+    const start = w.tree();
+    await w.chat().turn(command);
+    const end = w.tree();
+    expect((await w.undo()).text).not.toContain("Skipped");
+    expect(w.tree()).toEqual(start);
+    await w.redo();
+    expect(w.tree()).toEqual(end);
+  },
+);
+
+test("where names are folded, an edit under another spelling is recorded under the file's own", async () => {
+  const w = world({ "readme.md": "r\n" });
+  foldNames(w);
+  const chat = w.chat();
+  await chat.turn(async () => {
+    const step = await chat.openEdit("README.MD");
+    w.write("readme.md", "agent\n");
+    await step.close();
+  });
+  expect((await w.undo()).actions).toEqual({ "readme.md": "restore" });
+});
+
+test.each([
+  [2, { action: "restore" }, "zero\n"],
+  [Infinity, { action: "skip", reason: "in use by another program" }, "agent\n"],
+])("K5: on Windows, a file that another program holds open for %d tries", async (tries, outcome, content) => {
+  const w = world({ "a.txt": "zero\n" });
+  await w.chat().turn({ "a.txt": "agent\n" });
+  const real = w.syscalls;
+  const rename = (from, to) => {
+    if (to === w.path("a.txt") && tries-- > 0) throw Object.assign(new Error(), { code: "EBUSY", syscall: "rename" });
+    real.rename(from, to);
+  };
+  w.syscalls = { ...real, rename };
+  pretend("win32");
+  expect((await w.undo()).files).toMatchObject([outcome]);
+  expect([w.read("a.txt"), fs.readdirSync(w.root)]).toEqual([content, ["a.txt"]]);
+});
+
+test("on Windows, where only a file opened for writing can be flushed, a restored file is", async () => {
+  const w = world({ "a.txt": "zero\n" });
+  await w.chat().turn({ "a.txt": "agent\n" });
+  const [real, writable, flushed] = [w.syscalls, new Map(), [] as Array<string>];
+  w.syscalls = {
+    ...real,
+    open: (file, flags, mode) => {
+      const fd = real.open(file, flags, mode);
+      writable.set(fd, (flags & 3) !== 0 && file);
+      return fd;
+    },
+    fsync: (fd) => {
+      if (!writable.get(fd)) throw Object.assign(new Error(), { code: "EPERM", syscall: "fsync" });
+      flushed.push(path.dirname(writable.get(fd)));
+    },
+  };
+  pretend("win32");
+  await w.undo();
+  expect(flushed).toContain(w.root);
+});
+
+test("paths with drive letters, and the other names of .git", () => {
+  expect([isOutside("C:/work/a"), isOutside("c/a"), ancestorsOf("C:/work/src/a")]).toEqual([
+    true,
+    false,
+    ["C:/work/src", "C:/work"],
+  ]);
+  expect([".GIT/config", "a/.git./x", "GIT~1/x", ".github/x"].map(isInGit)).toEqual([true, true, true, false]);
+});
+
+test.each([
+  ["linux", "/home/me/.local/state/takeback"],
+  ["darwin", "/home/me/Library/Application Support/takeback"],
+  ["win32", "/local/takeback"],
+])("the store on %s", (platform, folder) => {
+  pretend(platform);
+  expect(storeOf({ HOME: "/home/me", LOCALAPPDATA: "/local" })).toBe(folder);
+});
