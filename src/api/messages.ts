@@ -18,8 +18,10 @@ const Link = Schema.Struct({ parent: Schema.optional(Schema.String), message: Sc
 const isLink = Schema.is(Link);
 
 /** `undefined` if it is lost. */
-export const linkAt = (read: Read, hash: string): typeof Link.Type | undefined =>
-  ((link) => (isLink(link) ? link : undefined))(parseJson(read(hash)));
+export const linkAt = (read: Read, hash: string): typeof Link.Type | undefined => {
+  const link = parseJson(read(hash));
+  return isLink(link) ? link : undefined;
+};
 
 export class Messages extends Effect.Service<Messages>()("takeback/Messages", {
   effect: Effect.gen(function* () {

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { deflateSync } from "node:zlib";
 import { structuredPatch } from "diff";
 import { type Change, type ChangeKind, kindOf } from "../model/change.js";
-import { absent, type FileState, UNKNOWN_BECAUSE } from "../model/file-state.js";
+import { absent, type FileState, sizeOf, UNKNOWN_BECAUSE } from "../model/file-state.js";
 import { MAX_DIFF_BYTES } from "../model/limits.js";
 import { isOutside } from "../model/path.js";
 import { isBinary } from "../restore/merge.js";
@@ -100,8 +100,6 @@ const section = (
   };
 };
 
-const sizeOf = (state: FileState): number => (state._tag === "File" ? state.size : 0);
-
 /** `forGit` includes the bytes of binary files, and leaves out the paths that would make git reject the whole patch. */
 export const diffOf = (change: Change, read: Comparison["read"], forGit = false): FileDiff => {
   const { path, before, after } = change;
@@ -118,9 +116,10 @@ export const diffOf = (change: Change, read: Comparison["read"], forGit = false)
   for (const state of [before, after])
     if (state._tag === "Unknown") return summarised(`not shown, ${UNKNOWN_BECAUSE[state.reason]}`);
   if (Math.max(sizeOf(before), sizeOf(after)) > MAX_DIFF_BYTES) return summarised(`too large to show, ${sizes}`);
-  const [from, to, none] = [before, after, absent].map((state) =>
-    ((bytes) => bytes && { mode: modeOf(state), bytes })(read(state)),
-  );
+  const [from, to, none] = [before, after, absent].map((state) => {
+    const bytes = read(state);
+    return bytes && { mode: modeOf(state), bytes };
+  });
   if (!from || !to || !none) return summarised(`not shown, ${UNKNOWN_BECAUSE.lost}`);
   if (from.mode === to.mode && from.bytes.equals(to.bytes)) return summarised("permissions changed");
 

@@ -155,6 +155,8 @@ export const makeDisk = (sys: Syscalls) => {
     readAt,
     writeAt,
     lstat,
+    /** Like `lstat`, for where a path that cannot be looked at is as good as missing. */
+    probe: (path: string): Stats | undefined => tolerate("any", () => sys.lstat(path)),
     list,
     read,
     readText: (path: string): string | undefined => read(path)?.toString(),

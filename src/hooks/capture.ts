@@ -1,12 +1,11 @@
 // Reads and stores the files that edit steps name.
 import { isUtf8 } from "node:buffer";
-import { tolerate } from "../disk/attempt.js";
 import { changesNothing } from "../model/change.js";
 import { type FileState, holds } from "../model/file-state.js";
 import type { Head, OpenStep } from "../model/head.js";
 import type { JournalRecord, Watched } from "../model/record.js";
 import type { Objects } from "../store/objects.js";
-import { type Observed, stampOf } from "../workspace/observe.js";
+import { type Observed, stampAt } from "../workspace/observe.js";
 import type { Limits, WorkspaceService } from "../workspace/workspace.js";
 import type { Observation } from "./authors.js";
 
@@ -23,8 +22,7 @@ export const makeCapture = (workspace: WorkspaceService, objects: Objects, limit
       const isStored = objects.checker();
       const isKept = ({ state }: Observed) => state._tag !== "File" || isStored(state.hash);
       const one = (path: string): Observed => {
-        const stats = tolerate("any", () => workspace.disk.lstat(workspace.absolute(path)));
-        const stamp = stats && stampOf(stats);
+        const stamp = stampAt(workspace.disk, workspace.absolute(path));
         const earlier = taken.get(path);
         if (earlier && stamp !== undefined && earlier.stamp === stamp && isKept(earlier.observed))
           return earlier.observed;

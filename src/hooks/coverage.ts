@@ -82,8 +82,10 @@ export const warningsFor = (
 ): Array<Warning> => [
   ...records.flatMap((record): Warning | Array<Warning> => {
     if (record._tag === "StepStarted") return record.watch.flatMap(unstored);
-    if (record._tag === "Gap")
-      return ((text) => (text ? { cause: record.reason, text } : []))(GAP_WARNINGS[record.reason]);
+    if (record._tag === "Gap") {
+      const text = GAP_WARNINGS[record.reason];
+      return text ? { cause: record.reason, text } : [];
+    }
     if (record._tag !== "Rules") return [];
     const added = ruleLines(record.text).filter((line) => !ruleLines(head.rules).includes(line));
     const text = `New rules in .takebackignore start now, and what they match cannot be undone: ${printable(listed(added))}`;

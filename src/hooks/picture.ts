@@ -3,6 +3,7 @@
 // The invariant: outside the paths that `sync` gives, a scan of everything would leave the index as it is.
 // Whatever might break it (another process's scan, new rules, lost events) discards the picture.
 import * as Context from "effect/Context";
+import { absent } from "../model/file-state.js";
 import { ancestorsOf, nameOf, ROOT } from "../model/path.js";
 import type { ScanIndex } from "../model/scan-index.js";
 import type { Index } from "../store/index-file.js";
@@ -42,7 +43,7 @@ export interface Shortcut {
 const union = (a: ReadonlyArray<string>, b: ReadonlyArray<string>): Array<string> => [...new Set([...a, ...b])];
 
 const stillUnscanned = (index: ScanIndex, paths: ReadonlyArray<string>): Array<string> =>
-  paths.filter((path) => ((seen) => seen && isOutOfScope(seen.state))(index.get(path)));
+  paths.filter((path) => isOutOfScope(index.get(path)?.state ?? absent));
 
 export const makePicture = (watcher: Watcher) => {
   let known: Known | undefined;

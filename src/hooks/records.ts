@@ -1,7 +1,8 @@
 // The journal line for one event, made under the lock: first what has changed, then what ends, then what begins.
 import * as Path from "node:path";
 import { identify } from "../disk/process.js";
-import { chatOf, type Head, preview } from "../model/head.js";
+import { preview } from "../model/fold.js";
+import { chatOf, type Head } from "../model/head.js";
 import { isOutside } from "../model/path.js";
 import type { JournalRecord } from "../model/record.js";
 import type { MissedStep } from "../store/missed.js";

@@ -3,7 +3,8 @@
 import * as Effect from "effect/Effect";
 import { attempt } from "../disk/attempt.js";
 import { explain, type StoreError } from "../model/errors.js";
-import { type Head, isOpen, preview } from "../model/head.js";
+import { preview } from "../model/fold.js";
+import { type Head, isOpen } from "../model/head.js";
 import { childOf } from "../model/path.js";
 import type { JournalRecord } from "../model/record.js";
 import { MB } from "../model/settings.js";

@@ -39,6 +39,8 @@ export const absent: FileState = { _tag: "Absent" };
 
 export const unknown = (reason: UnknownReason, stamp?: string): FileState => ({ _tag: "Unknown", reason, stamp });
 
+export const sizeOf = (state: FileState | undefined): number => (state?._tag === "File" ? state.size : 0);
+
 export const sameState = (a: FileState, b: FileState): boolean => {
   switch (a._tag) {
     case "Absent":

@@ -120,8 +120,7 @@ export class Committer extends Effect.Service<Committer>()("takeback/Committer",
         paths.map(({ path }) => path),
       ).looker(limits);
       return paths.every(({ path, disk }) => {
-        const stats =
-          disk.stamp === "" ? undefined : tolerate("any", () => workspace.disk.lstat(workspace.absolute(path)));
+        const stats = disk.stamp === "" ? undefined : workspace.disk.probe(workspace.absolute(path));
         if (stats && stampOf(stats) === disk.stamp) return true;
         return disk.state._tag === "Unknown" || sameState(look(path).state, disk.state);
       });
@@ -184,7 +183,7 @@ export class Committer extends Effect.Service<Committer>()("takeback/Committer",
       const handle: ChatHandle | undefined =
         to?.chat === undefined ? undefined : { id: to.chat, transcript: to.transcript };
       const chat = to && !plan.live ? { id: to.chat, resume: plan.port?.resume(handle) || undefined } : undefined;
-      return { ...outcomeOf(plan, asDone(actions, done), "applied", done.id), chat } satisfies Outcome as Outcome;
+      return { ...outcomeOf(plan, asDone(actions, done), "applied", done.id), chat } satisfies Outcome;
     });
 
     return { commit } as const;

@@ -71,6 +71,9 @@ const mergeStates = (
   return withContent({ hash, size: bytes.length });
 };
 
+const followsOn = (earlier: RecordedChange | undefined, later: RecordedChange | undefined): boolean =>
+  earlier !== undefined && later !== undefined && sameState(earlier.after, later.before);
+
 /**
  * Walks from the newest change to the oldest, merging wherever the file is not what a change left.
  * `otherWork` is the latest change by a step that is not being reversed.
@@ -92,8 +95,7 @@ const walkBack = (changes: ReadonlyArray<RecordedChange>, disk: Seen, otherWork:
     }
     // Changes that follow on from one another merge as one, so that a line changed and changed back is no conflict.
     let first = index;
-    const followsOn = (n: number) => ((a, b) => a && b && sameState(a.after, b.before))(changes[n - 1], changes[n]);
-    while (!stepsBack && followsOn(first)) first--;
+    while (!stepsBack && followsOn(changes[first - 1], changes[first])) first--;
     const run = changes.slice(first, index + 1);
     if (run.some(({ unsure }) => unsure)) return { diverged: true, merged: UNSURE };
     const before = run[0]?.before ?? change.before;

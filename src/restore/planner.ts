@@ -189,7 +189,7 @@ export class Planner extends Effect.Service<Planner>()("takeback/Planner", {
         nothing:
           selection.nothing ??
           (idle ? `Nothing to rewind: this chat has changed nothing since ${selection.target}.` : undefined),
-      } satisfies Plan as Plan;
+      } satisfies Plan;
     });
 
     return { plan } as const;

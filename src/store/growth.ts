@@ -16,9 +16,9 @@ export const makeGrowth = (disk: DiskService, folder: string) => {
           disk.sys.ftruncate(fd, disk.sys.fstat(fd).size + Math.ceil(bytes / UNIT_BYTES)),
         ),
       ),
-    bytes: (): number => (tolerate("any", () => disk.lstat(tally))?.size ?? 0) * UNIT_BYTES,
+    bytes: (): number => (disk.probe(tally)?.size ?? 0) * UNIT_BYTES,
     /** `undefined` in a fresh store. */
-    since: (): number | undefined => tolerate("any", () => disk.lstat(marker))?.mtimeMs,
+    since: (): number | undefined => disk.probe(marker)?.mtimeMs,
     begin: (): void => tolerate("any", () => disk.replace(marker, "", { durable: false })),
     /** False if it could not be noted. */
     restart: (): boolean =>

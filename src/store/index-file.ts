@@ -4,7 +4,7 @@
 import * as Path from "node:path";
 import * as Effect from "effect/Effect";
 import { Disk } from "../disk/disk.js";
-import type { FileState, Seen } from "../model/file-state.js";
+import { type FileState, type Seen, sizeOf } from "../model/file-state.js";
 import { nameOf, parentOf } from "../model/path.js";
 import type { ScanIndex } from "../model/scan-index.js";
 import { linesOf, parseJson, sealLine, SUM_BYTES } from "./lines.js";
@@ -84,7 +84,6 @@ const parse = (content: Buffer) => {
   return last && { patches, last, committed };
 };
 
-const sizeOf = (seen: Seen | undefined): number => (seen?.state._tag === "File" ? seen.state.size : 0);
 const NO_ENTRIES: ReadonlyMap<string, Seen> = new Map();
 
 export class IndexFile extends Effect.Service<IndexFile>()("takeback/IndexFile", {
@@ -92,7 +91,10 @@ export class IndexFile extends Effect.Service<IndexFile>()("takeback/IndexFile",
     const disk = yield* Disk;
     const { folder: projectFolder } = yield* Project;
     const file = Path.join(projectFolder, "index.jsonl");
-    const fileStamp = (): string => ((stats) => `${stats?.ino} ${stats?.size} ${stats?.mtimeMs}`)(disk.lstat(file));
+    const fileStamp = (): string => {
+      const stats = disk.lstat(file);
+      return `${stats?.ino} ${stats?.size} ${stats?.mtimeMs}`;
+    };
     /** The index as this process last committed it. */
     let held: { readonly index: Index; readonly stamp: string } | undefined;
 
@@ -151,7 +153,7 @@ export class IndexFile extends Effect.Service<IndexFile>()("takeback/IndexFile",
         set: (path, seen) => {
           const [folder, name] = [parentOf(path) ?? "", nameOf(path)];
           const entries = entriesOf(folder) ?? new Map<string, Seen>();
-          bytes += sizeOf(seen) - sizeOf(entries.get(name));
+          bytes += sizeOf(seen?.state) - sizeOf(entries.get(name)?.state);
           if (seen) entries.set(name, seen);
           else entries.delete(name);
           if (entries.size > 0) folders.set(folder, entries);

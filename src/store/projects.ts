@@ -6,7 +6,7 @@ import * as Os from "node:os";
 import * as Path from "node:path";
 import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
-import { attempt, tolerate } from "../disk/attempt.js";
+import { attempt } from "../disk/attempt.js";
 import { Disk } from "../disk/disk.js";
 import { Host } from "../disk/host.js";
 import { StoreTooNew } from "../model/errors.js";
@@ -48,7 +48,7 @@ export class Projects extends Effect.Service<Projects>()("takeback/Projects", {
     /** Without statx, Node reports the time of the last change as the birth time. */
     const birthTimesAreReal = (): boolean =>
       [Os.tmpdir(), userHome, store, "/"].some((path) => {
-        const stats = tolerate("any", () => disk.lstat(path));
+        const stats = disk.probe(path);
         return stats !== undefined && stats.birthtimeMs !== stats.ctimeMs;
       });
 
@@ -89,12 +89,10 @@ export class Projects extends Effect.Service<Projects>()("takeback/Projects", {
     };
 
     /** Hooks that race to create a project arrive at the same id, and so does a project whose lookup files are lost. */
-    const idFor = (root: string, identity: string | undefined): string =>
-      `${
-        Path.basename(root)
-          .replace(/[^\w-]+/g, "_")
-          .slice(0, 32) || "root"
-      }-${shortHash(`${root}\0${identity}`)}`;
+    const idFor = (root: string, identity: string | undefined): string => {
+      const name = Path.basename(root).replace(/[^\w-]+/g, "_");
+      return `${name.slice(0, 32) || "root"}-${shortHash(`${root}\0${identity}`)}`;
+    };
 
     const exactly = (path: string): Known | undefined => {
       const identity = identityOf(path);
@@ -171,7 +169,10 @@ export class Projects extends Effect.Service<Projects>()("takeback/Projects", {
       find: (cwd: string) => attempt((): Found => find(cwd)),
       /** The folder that a chat begun in `cwd` would have as its project. */
       rootFor: (cwd: string) =>
-        attempt(() => ((found) => (typeof found === "string" ? found : found.root))(locate(cwd))),
+        attempt(() => {
+          const found = locate(cwd);
+          return typeof found === "string" ? found : found.root;
+        }),
       /** The nearest known project, or else that one, made now. */
       ensure: (cwd: string) => attempt((): ProjectRef => find(cwd) ?? ensure(cwd)),
       /** The project of exactly this folder, made if need be. */

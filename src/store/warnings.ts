@@ -34,7 +34,7 @@ export class Warnings extends Effect.Service<Warnings>()("takeback/Warnings", {
       places.map((place) => Path.join(place, shortHash(`${store}\0${audience}\0${cause}`)));
 
     const isUnsaid = (audience: string, warning: Warning): boolean =>
-      !markersOf(audience, warning).some((marker) => tolerate("any", () => disk.lstat(marker)));
+      !markersOf(audience, warning).some((marker) => disk.probe(marker));
 
     const isNews = (audience: string, warning: Warning): boolean => {
       if (!isUnsaid(audience, warning)) return false;

@@ -1,4 +1,5 @@
 // The scan's copy of the project has a size budget of its own.
+import { sizeOf } from "../model/file-state.js";
 import type { ScanIndex } from "../model/scan-index.js";
 
 /** Files that git ignores leave part of the budget free for source files yet to be written. */
@@ -11,9 +12,7 @@ export const overBudget = <Unread extends { readonly path: string; readonly size
   budget: number,
   isIgnored: (path: string) => boolean,
 ): ReadonlySet<Unread> => {
-  const storedSize = ({ path }: Unread) =>
-    ((state) => (state?._tag === "File" ? state.size : 0))(index.get(path)?.state);
-  let used = unread.reduce((sum, file) => sum - storedSize(file), index.bytes());
+  let used = unread.reduce((sum, file) => sum - sizeOf(index.get(file.path)?.state), index.bytes());
   const over = new Set<Unread>();
   if (unread.reduce((sum, { size }) => sum + size, used) <= budget * IGNORED_SHARE) return over;
   const ranked = unread

@@ -17,7 +17,7 @@ export const readQuietly = (disk: DiskService, path: string): string | undefined
 /** The repository whose work tree is exactly this folder. */
 export const repositoryAt = (disk: DiskService, workTree: string): Repository | undefined => {
   const dotGit = Path.join(workTree, ".git");
-  const stats = tolerate("any", () => disk.lstat(dotGit));
+  const stats = disk.probe(dotGit);
   if (!stats) return undefined;
   const link = stats.isFile() ? /^gitdir: (.+)/.exec(readQuietly(disk, dotGit) ?? "")?.[1] : undefined;
   const gitDir = link ? Path.resolve(workTree, link.trim()) : dotGit;
@@ -32,13 +32,16 @@ export const repositoryOf = (disk: DiskService, folder: string): Repository | un
 const readHead = (disk: DiskService, { gitDir }: Repository): string | undefined =>
   readQuietly(disk, Path.join(gitDir, "HEAD"))?.trim();
 
-export const branchOf = (disk: DiskService, repository: Repository): string | undefined => {
-  const head = readHead(disk, repository);
+export const branchOf = (disk: DiskService, folder: string): string | undefined => {
+  const repository = repositoryOf(disk, folder);
+  const head = repository && readHead(disk, repository);
   return head && (/^ref: refs\/heads\/(.+)/.exec(head)?.[1] ?? `commit ${head.slice(0, 8)}`);
 };
 
 /** Differs after a commit, a pull, a reset to another commit or a checkout. */
-export const headOf = (disk: DiskService, repository: Repository): string | undefined => {
+export const headOf = (disk: DiskService, folder: string): string | undefined => {
+  const repository = repositoryOf(disk, folder);
+  if (!repository) return undefined;
   const head = readHead(disk, repository);
   const ref = head?.startsWith("ref: ") ? head.slice(5) : undefined;
   if (ref === undefined) return head;

@@ -20,6 +20,12 @@ export const stampOf = (stats: Stats): string =>
 
 export const isSameInode = (a: string, b: string): boolean => a !== "" && a.split(":")[3] === b.split(":")[3];
 
+/** `undefined` if there is nothing there to be seen. */
+export const stampAt = (disk: DiskService, path: string): string | undefined => {
+  const stats = disk.probe(path);
+  return stats && stampOf(stats);
+};
+
 /** A file written again within one tick of the file system's clock keeps its stamp, so a fresh stamp proves nothing. */
 const trustedStamp = (stats: Stats): string => {
   const tick = stats.ctimeMs % 1000 === 0 ? 2000 : 25;

@@ -211,7 +211,7 @@ export const scan = (workspace: WorkspaceService, index: ScanIndex, request: Sca
     (path) => scope.skips(path, undefined) === (index.get(path)?.state._tag === "Directory"),
   );
   for (const path of request.only ? startingPoints([...request.only, ...crossed]) : [ROOT]) {
-    const parent = tolerate("any", () => disk.lstat(absolute(parentOf(path) ?? ROOT)));
+    const parent = disk.probe(absolute(parentOf(path) ?? ROOT));
     visit(path, index.get(path), true, parent?.ctimeMs);
   }
 

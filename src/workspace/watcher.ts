@@ -29,12 +29,19 @@ export const makeWatcher = ({ disk, root }: WorkspaceService, storeFolder: strin
   const markers = Path.join(storeFolder, "markers");
   const fromProc = (name: string): string => tolerate("any", () => disk.readUnsized(`/proc/${name}`)) ?? "";
   const mounts = () => mountsOf(fromProc("self/mountinfo"), root);
-  const identity = (): string => ((stats) => `${stats?.dev} ${stats?.ino}`)(tolerate("any", () => disk.lstat(root)));
+  const identity = (): string => {
+    const stats = disk.probe(root);
+    return `${stats?.dev} ${stats?.ino}`;
+  };
 
-  let obstacle =
-    process.platform !== "linux" || "bun" in process.versions || "deno" in process.versions
-      ? "the order of file events is only proven for Node on Linux"
-      : ((type) => type && `changes to files on ${type} may raise no event`)(mounts().unwatchable);
+  const firstObstacle = (): string | undefined => {
+    if (process.platform !== "linux" || "bun" in process.versions || "deno" in process.versions)
+      return "the order of file events is only proven for Node on Linux";
+    const { unwatchable } = mounts();
+    return unwatchable && `changes to files on ${unwatchable} may raise no event`;
+  };
+
+  let obstacle = firstObstacle();
   let running: { readonly thread: Worker; readonly identity: string } | undefined;
   let waiting: ((changed: ReadonlyArray<string> | undefined) => void) | undefined;
   let mounted: ReadonlyArray<string> = [];

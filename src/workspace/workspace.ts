@@ -6,7 +6,7 @@ import type { DiskService } from "../disk/disk.js";
 import type { HostService } from "../disk/host.js";
 import { readSavedText } from "../disk/saved-text.js";
 import { ancestorsOf, isOutside, parentOf, ROOT } from "../model/path.js";
-import { branchOf, headOf, repositoryOf } from "./git.js";
+import { branchOf, headOf } from "./git.js";
 import { IGNORE_FILE, type Matcher } from "./ignore.js";
 import { isObserved, NOTHING, notRead, type Observed, observe, statOrState } from "./observe.js";
 
@@ -36,7 +36,7 @@ export const makeWorkspace = (disk: DiskService, host: HostService, root: string
   /** The path's own name under its real parent. A file system that ignores case has the last word on spelling. */
   const locate = (path: string): string => {
     const placed = Path.join(disk.resolve(Path.dirname(path)), Path.basename(path));
-    return tolerate("any", () => disk.lstat(placed))?.isSymbolicLink() ? placed : disk.resolve(placed);
+    return disk.probe(placed)?.isSymbolicLink() ? placed : disk.resolve(placed);
   };
 
   /** What a write to this absolute path may change: the file really written, and each link on the way to it. */
@@ -80,7 +80,6 @@ export const makeWorkspace = (disk: DiskService, host: HostService, root: string
   };
 
   const exists = (path: string): boolean => statOrState(disk, absolute(path)) !== NOTHING;
-  const repository = () => repositoryOf(disk, root);
 
   return {
     disk,
@@ -97,18 +96,18 @@ export const makeWorkspace = (disk: DiskService, host: HostService, root: string
     /** When the nearest folder above a path that has changed since some time did so. */
     movedAt: (path: string, since: number): number | undefined =>
       ancestorsOf(path)
-        .map((folder) => tolerate("any", () => disk.lstat(absolute(folder)))?.ctimeMs ?? 0)
+        .map((folder) => disk.probe(absolute(folder))?.ctimeMs ?? 0)
         .find((at) => at >= since),
-    isFolder: (path: string): boolean => tolerate("any", () => disk.lstat(absolute(path)))?.isDirectory() === true,
+    isFolder: (path: string): boolean => disk.probe(absolute(path))?.isDirectory() === true,
     /** Whether it belongs to someone else. Root can give a new file to anyone, so nothing is another's to root. */
     isAnothers: (path: string): boolean => {
       const me = process.getuid?.();
-      return Boolean(me) && (tolerate("any", () => disk.lstat(absolute(path)))?.uid ?? me) !== me;
+      return Boolean(me) && (disk.probe(absolute(path))?.uid ?? me) !== me;
     },
     /** The rules as they are on disk. Those in force are in the head. */
     rules: (): string => readSavedText(disk, prefix + IGNORE_FILE).replace(/\r\n?/g, "\n"),
-    branch: (): string | undefined => ((found) => found && branchOf(disk, found))(repository()),
-    gitHead: (): string | undefined => ((found) => found && headOf(disk, found))(repository()),
+    branch: (): string | undefined => branchOf(disk, root),
+    gitHead: (): string | undefined => headOf(disk, root),
   };
 };
 

@@ -5,7 +5,7 @@ import * as Path from "node:path";
 import { codeOf, tolerate } from "../disk/attempt.js";
 import { PRIVATE_FILE } from "../disk/disk.js";
 import type { Change } from "../model/change.js";
-import { type File, type FileState, sameState, UNKNOWN_BECAUSE } from "../model/file-state.js";
+import { type File, type FileState, sameState, sizeOf, UNKNOWN_BECAUSE } from "../model/file-state.js";
 import { isInGit } from "../model/path.js";
 import type { Report } from "../model/progress.js";
 import { modeOf, stampOf } from "./observe.js";
@@ -55,7 +55,6 @@ const REASONS: Readonly<Record<string, string>> = {
 };
 
 const isFolder = (state: FileState): boolean => state._tag === "Directory";
-const sizeOf = (state: FileState): number => (state._tag === "File" ? state.size : 0);
 const swapsKind = ({ before, after }: Change): boolean => isFolder(before) !== isFolder(after);
 
 /** Whether these bytes can be `before` partly overwritten by `after`, and not a person's edit. */

@@ -71,7 +71,7 @@ export const findRollout = (disk: DiskService, host: HostService, id: string): s
 const latestTurns = (disk: DiskService, host: HostService, rollout: string) => {
   const turns: Array<string> = [];
   let path: string | undefined = rollout;
-  let end = tolerate("any", () => disk.lstat(disk.resolve(rollout)))?.size ?? 0;
+  let end = disk.probe(disk.resolve(rollout))?.size ?? 0;
   let budget = MOST_BYTES;
   while (path !== undefined) {
     let base: typeof Base.Type | undefined;

@@ -44,7 +44,7 @@ const decode: Agent["decode"] = (input) =>
     if (payload.hook_event_name === "BeforeAgent") return yield* decodePrompt(source, payload.prompt);
 
     const disk = yield* Disk;
-    const exists = (path: string) => tolerate("any", () => disk.lstat(Path.resolve(cwd, path))) !== undefined;
+    const exists = (path: string) => disk.probe(Path.resolve(cwd, path)) !== undefined;
     const body = bodyOf(payload, exists);
     return { events: body ? [{ ...source, ...body }] : [] };
   });

@@ -1,7 +1,6 @@
 // Finding programs and folders on this machine, without running anything.
 import * as Path from "node:path";
 import * as Effect from "effect/Effect";
-import { tolerate } from "../../disk/attempt.js";
 import { Disk } from "../../disk/disk.js";
 import { Host } from "../../disk/host.js";
 import type { Finding } from "../agent.js";
@@ -19,7 +18,7 @@ export const findProgram = (name: string): Effect.Effect<string | undefined, nev
       .filter((folder) => Path.isAbsolute(folder))
       .flatMap((folder) => endings.map((ending) => Path.join(folder, name + ending)))
       .find((path) => {
-        const stats = tolerate("any", () => disk.lstat(disk.resolve(path)));
+        const stats = disk.probe(disk.resolve(path));
         return stats?.isFile() && (WINDOWS || (stats.mode & 0o111) !== 0);
       });
   });
@@ -28,7 +27,7 @@ export const findProgram = (name: string): Effect.Effect<string | undefined, nev
 export const isInstalled = (program: string, folder: string): Effect.Effect<boolean, never, Disk | Host> =>
   Effect.gen(function* () {
     const disk = yield* Disk;
-    return tolerate("any", () => disk.lstat(folder)) !== undefined || (yield* findProgram(program)) !== undefined;
+    return disk.probe(folder) !== undefined || (yield* findProgram(program)) !== undefined;
   });
 
 /** What a project's files need, since they can name takeback only by its command. */

@@ -50,7 +50,7 @@ export const listen = Effect.fnUntraced(function* (
 ) {
   const disk = yield* Disk;
   const temporary = `${socket}.${process.pid.toString(36)}`;
-  const identityOf = (path: string) => ((stats) => stats?.ino)(tolerate("any", () => disk.lstat(path)));
+  const identityOf = (path: string) => disk.probe(path)?.ino;
   const server = createServer((connection) => readRequest(connection, (request) => onRequest(request, connection)));
   if (identityOf(claimOf(socket)) === undefined) return () => false;
 

@@ -18,7 +18,7 @@ import { Progress } from "../../model/progress.js";
 import { Config } from "../../store/config.js";
 import { Projects } from "../../store/projects.js";
 import { Warnings } from "../../store/warnings.js";
-import { stampOf } from "../../workspace/observe.js";
+import { stampAt } from "../../workspace/observe.js";
 import { makeHookHandler } from "../hook.js";
 import type { Machine } from "../recording-layer.js";
 import { claimOf, socketOf } from "./address.js";
@@ -72,8 +72,7 @@ const reside = Effect.fnUntraced(function* ({ root, script, build, idleMs = IDLE
   if (project?.root !== root) return;
   const socket = socketOf(host.store, root);
   const view = viewOf(host.env);
-  const stampAt = (path: string) => ((stats) => stats && stampOf(stats))(tolerate("any", () => disk.lstat(path)));
-  const installed = stampAt(script);
+  const installed = stampAt(disk, script);
   const over = yield* Deferred.make<void>();
   const leave = Deferred.done(over, Exit.void);
   const heartbeat = makeHeartbeat();
@@ -84,7 +83,8 @@ const reside = Effect.fnUntraced(function* ({ root, script, build, idleMs = IDLE
   const run = yield* FiberSet.makeRuntime<Machine>();
 
   const isWanted: Effect.Effect<boolean> = Effect.gen(function* () {
-    if (!isOurs() || stampAt(script) !== installed || !stampAt(root) || !stampAt(project.folder)) return false;
+    if (!isOurs() || stampAt(disk, script) !== installed || !disk.probe(root) || !disk.probe(project.folder))
+      return false;
     return (yield* config.load(project)).settings.resident && (yield* projects.isAtHome(project));
   }).pipe(Effect.orElseSucceed(() => false));
   const reconsider = (): void => void run(Effect.unlessEffect(leave, isWanted));
@@ -139,7 +139,7 @@ export const runResident = (residence: Residence): Effect.Effect<void, never, Ma
     Effect.catchAllCause((cause) =>
       // A log must not bring back a store that has just been removed.
       Effect.flatMap(Effect.all([Disk, Host, Warnings]), ([disk, { store }, warnings]) =>
-        tolerate("any", () => disk.lstat(claimOf(socketOf(store, residence.root))))
+        disk.probe(claimOf(socketOf(store, residence.root)))
           ? warnings.log(`The resident could not start: ${Cause.pretty(cause)}`)
           : Effect.void,
       ),

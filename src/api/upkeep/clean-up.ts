@@ -67,7 +67,7 @@ const thenSweep = <E, R>(letGo: Effect.Effect<unknown, E, R>, thorough: boolean)
     yield* sweep(yield* makeNeeds, thorough);
     const bytes = yield* space;
     const turns = (expired?.turns ?? 0) - (earlier.expired?.turns ?? 0);
-    return { turns, freedBytes: Math.max(0, before - bytes), bytes } satisfies Cleaned as Cleaned;
+    return { turns, freedBytes: Math.max(0, before - bytes), bytes } satisfies Cleaned;
   }).pipe(alone);
 
 /** An object weighs on the last record that needs it, and on none if the scan's copy needs it too. */

@@ -107,5 +107,5 @@ export const makeNeeds = Effect.gen(function* () {
   };
 
   yield* Effect.andThen(followIndex, followJournal);
-  return { has: (hash) => needed.has(hash), exclusively } satisfies Needs as Needs;
+  return { has: (hash) => needed.has(hash), exclusively } satisfies Needs;
 });

@@ -62,5 +62,5 @@ export const openInTool = Effect.fnUntraced(function* ({ changes, read }: Compar
   const left = listed(skipped.map(({ path, reason }) => printable(`${path} (${reason})`)));
   const text =
     changes.length === 0 ? "No files changed." : left && `${count(skipped.length, "file")} not shown: ${left}`;
-  return { status: EXIT.done, json: { opened, skipped }, text } satisfies Result as Result;
+  return { status: EXIT.done, json: { opened, skipped }, text } satisfies Result;
 }, Effect.scoped);
