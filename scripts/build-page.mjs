@@ -4,7 +4,7 @@ import path from "node:path";
 import { build } from "rolldown";
 
 const SOURCE = "src/ui/web/page";
-const STYLES = ["base", "layout", "timeline", "diff", "dialog", "settings"];
+const STYLES = ["base", "layout", "timeline", "diff", "dialog", "review", "settings"];
 
 export const buildPage = async (dist) => {
   const folder = path.join(dist, "page");

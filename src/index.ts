@@ -5,7 +5,7 @@ import * as Effect from "effect/Effect";
 import * as Exit from "effect/Exit";
 import * as ManagedRuntime from "effect/ManagedRuntime";
 import * as Option from "effect/Option";
-import { Chats, type StepOptions } from "./api/chats.js";
+import { Chats, type ReviewOptions, type StepOptions } from "./api/chats.js";
 import { layer, type OpenOptions as LayerOptions } from "./api/open.js";
 import { diffOf } from "./api/patch.js";
 import { preview, Restorer } from "./api/restorer.js";
@@ -14,15 +14,17 @@ import type { Log, TurnDetail } from "./api/views.js";
 import { attempt } from "./disk/attempt.js";
 import { explain, type Failure } from "./model/errors.js";
 import type { Point } from "./model/point.js";
+import type { Review } from "./model/review.js";
 import type { Decisions } from "./restore/decide.js";
 import type { FileOutcome, Outcome } from "./restore/outcome.js";
 import type { Request } from "./restore/select.js";
 import { Project as ProjectRef } from "./store/project.js";
 import { describe } from "./ui/outcome-text.js";
 
-export type { StepOptions } from "./api/chats.js";
+export type { ReviewOptions, StepOptions } from "./api/chats.js";
 export type { FileView, Log, MarkView, RestoreView, StepView, TurnDetail, TurnView } from "./api/views.js";
 export type { Point } from "./model/point.js";
+export type { Review } from "./model/review.js";
 export type { Decision, Decisions } from "./restore/decide.js";
 export type { FileOutcome } from "./restore/outcome.js";
 
@@ -72,6 +74,8 @@ export interface Turn {
   readonly context: string | undefined;
   /** Stores a message: any JSON. */
   append(message: unknown): Promise<void>;
+  /** Shows an edit on the page of `takeback ui --review`, and waits for the answer. None if nobody is reviewing. */
+  review(options: ReviewOptions): Promise<Review | undefined>;
   /** Runs a tool call and records what it changes. The call runs even if it cannot be recorded. */
   step<A>(options: StepOptions, call: () => A | Promise<A>): Promise<A>;
   end(): Promise<void>;
@@ -161,6 +165,7 @@ export const open = async (options: OpenOptions): Promise<Project> => {
         appended = Promise.allSettled([stored]);
         return stored;
       },
+      review: (edit) => run(turn.review(edit)),
       step: async (step, call) => {
         await appended;
         const [result] = await run(

@@ -4,12 +4,15 @@ import type { Disk } from "../disk/disk.js";
 import type { Host } from "../disk/host.js";
 import type { BadPayload, BadSettings, StoreError } from "../model/errors.js";
 import type { AgentEvent } from "../model/event.js";
+import type { ProposedEdit, Review } from "../model/review.js";
 import type { ChatPort } from "../restore/chat-port.js";
 
 /** What one hook payload means. */
 export interface Decoded {
   /** In order. Empty for an event, or a read-only tool, that is none of our business. */
   readonly events: ReadonlyArray<AgentEvent>;
+  /** What an edit step among them would write, for an agent whose `reply` can refuse it. */
+  readonly proposed?: (() => ReadonlyArray<ProposedEdit>) | undefined;
   /** A takeback command typed as a prompt. It is run for that chat, and makes no turn. */
   readonly typed?: { readonly chat: string; readonly cwd: string; readonly args: ReadonlyArray<string> } | undefined;
 }
@@ -24,6 +27,8 @@ export interface Answer {
   readonly announcement?: string | undefined;
   /** The result of a typed command: show it, and keep the prompt from the model. */
   readonly result?: string | undefined;
+  /** What a person said to the edit that was proposed. */
+  readonly review?: Review | undefined;
 }
 
 export interface SetupTarget {

@@ -4,12 +4,13 @@ import * as Effect from "effect/Effect";
 import { Recorder } from "../hooks/recorder.js";
 import { BadRequest, explain, type Failure, type StoreError } from "../model/errors.js";
 import type { EventBody } from "../model/event.js";
-import type { Applier } from "../restore/applier.js";
+import type { ProposedEdit, Review } from "../model/review.js";
 import { Project } from "../store/project.js";
 import { Projects } from "../store/projects.js";
 import { LIBRARY, Messages } from "./messages.js";
-import type { Machine } from "./recording-layer.js";
+import type { Machine, Recording } from "./recording-layer.js";
 import { recover } from "./recovery.js";
+import { review } from "./review.js";
 import { cleanUpIfDue, Script } from "./upkeep/schedule.js";
 
 export interface StepOptions {
@@ -18,6 +19,12 @@ export interface StepOptions {
   readonly paths?: ReadonlyArray<string> | undefined;
   /** What a person would recognise the step by, such as its command line. */
   readonly detail?: string | undefined;
+}
+
+export interface ReviewOptions {
+  readonly tool: string;
+  /** The whole text that each file would get, by path. `null` for one that would be deleted. */
+  readonly files: Readonly<Record<string, string | null>>;
 }
 
 export interface PromptOptions {
@@ -33,15 +40,22 @@ export interface OpenTurn {
   readonly context: string | undefined;
   /** Stores a message: any JSON. */
   readonly append: (message: unknown) => Effect.Effect<void, StoreError>;
+  /** Shows an edit on the page of `takeback ui --review`, and waits for the answer. None if nobody is reviewing. */
+  readonly review: (options: ReviewOptions) => Effect.Effect<Review | undefined, StoreError>;
   /** Runs a tool call and records what it changes. The call runs even if it cannot be recorded. */
   readonly step: <A, E, R>(options: StepOptions, call: Effect.Effect<A, E, R>) => Effect.Effect<A, E, R>;
   readonly end: Effect.Effect<void, StoreError>;
 }
 
+const editsOf = (files: ReviewOptions["files"]): Array<ProposedEdit> =>
+  Object.entries(files).map(([path, content]) =>
+    content === null ? { _tag: "Delete", path } : { _tag: "Write", path, content },
+  );
+
 export class Chats extends Effect.Service<Chats>()("takeback/Chats", {
   effect: Effect.gen(function* () {
     const [project, projects, recorder, messages] = [yield* Project, yield* Projects, yield* Recorder, yield* Messages];
-    const services = yield* Effect.context<Applier | Machine>();
+    const services = yield* Effect.context<Recording | Machine>();
     const cleanUp = cleanUpIfDue(project).pipe(Effect.provideService(Script, yield* Script), Effect.provide(services));
 
     const prompt = Effect.fn("Chats.prompt")(function* (chat: string, text: string, options: PromptOptions = {}) {
@@ -66,6 +80,11 @@ export class Chats extends Effect.Service<Chats>()("takeback/Chats", {
         number,
         context,
         append: (message) => messages.append(chat, message),
+        review: ({ tool, files }) =>
+          Effect.provide(
+            review({ agent, chat, call: randomUUID(), tool, cwd: project.root, edits: () => editsOf(files) }),
+            services,
+          ),
         step: ({ tool, paths, detail }, work) =>
           Effect.acquireUseRelease(
             Effect.tap(Effect.sync(randomUUID), (call) =>

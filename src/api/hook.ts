@@ -21,6 +21,7 @@ import { Projects } from "../store/projects.js";
 import { Warnings } from "../store/warnings.js";
 import { type Machine, type Recording, recordingLayer } from "./recording-layer.js";
 import { recover } from "./recovery.js";
+import { review } from "./review.js";
 import { cleanUpIfDue } from "./upkeep/schedule.js";
 
 const RECOVERY_WAIT_MS = 10_000;
@@ -104,7 +105,11 @@ export const makeHookHandler = Effect.fnUntraced(function* (runTyped: RunTyped) 
     return survives ? project : yield* projects.ofChat(agent, event.chat, event.cwd, "other");
   });
 
-  const record = Effect.fnUntraced(function* ({ agent, sentAt, onShellStep }: HookCall, event: AgentEvent) {
+  const record = Effect.fnUntraced(function* (
+    { agent, sentAt, onShellStep }: HookCall,
+    event: AgentEvent,
+    edits: Decoded["proposed"],
+  ) {
     const excess = excessIn(event);
     if (excess !== undefined) return yield* new BadPayload({ problem: excess });
     const user = yield* config.load(undefined);
@@ -115,6 +120,16 @@ export const makeHookHandler = Effect.fnUntraced(function* (runTyped: RunTyped) 
     if (begins(event) && !enabled) return [];
     if (resident && onShellStep && event._tag === "BeforeTool" && !event.paths) yield* onShellStep(project);
     const services = yield* servicesOf(project);
+    // The files are captured after the wait, so that what a person does to them meanwhile is not the agent's.
+    const reviewed: Reply =
+      edits && event._tag === "BeforeTool" && event.paths
+        ? yield* review({ agent, chat: event.chat, call: event.call, tool: event.tool, cwd: event.cwd, edits }).pipe(
+            Effect.map((given) => ({ review: given })),
+            Effect.catchAllCause(complain(event.chat, "This edit could not be held for review.")),
+            Effect.provide(services),
+          )
+        : {};
+    if (reviewed.review?.accepted === false) return [reviewed];
     const recovered = yield* recover(RECOVERY_WAIT_MS).pipe(
       Effect.map((text): Reply => ({ warning: text && `takeback: ${text}` })),
       // What kept recovery from starting, such as a restore that still holds the lock, recording is about to say.
@@ -131,13 +146,13 @@ export const makeHookHandler = Effect.fnUntraced(function* (runTyped: RunTyped) 
       Effect.provide(services),
     );
     if (event._tag === "TurnEnd") yield* cleanUpIfDue(project);
-    return [recovered, reply];
+    return [reviewed, recovered, reply];
   });
 
   const answer = Effect.fnUntraced(function* (call: HookCall, agent: Agent, payload: unknown) {
     const { agent: name, input, handover, hand = () => Effect.void } = call;
     if (payload === undefined) return yield* new BadPayload({ problem: whyUnread(input) });
-    const { events, typed } = yield* agent.decode(payload);
+    const { events, typed, proposed } = yield* agent.decode(payload);
     if (typed && call.handBack) yield* call.handBack;
     const replies = [...(handover?.replies ?? [])];
     for (const [n, event] of events.entries()) {
@@ -146,7 +161,7 @@ export const makeHookHandler = Effect.fnUntraced(function* (runTyped: RunTyped) 
       const drafts = { earlier, hand: (draft: Draft) => hand({ replies, event: n, draft }) };
       const failed = complain(event.chat, NOT_RECORDED);
       replies.push(
-        ...(yield* Effect.catchAllCause(Effect.provideService(record(call, event), Drafts, drafts), (cause) =>
+        ...(yield* Effect.catchAllCause(Effect.provideService(record(call, event, proposed), Drafts, drafts), (cause) =>
           Effect.map(failed(cause), Array.of<Reply>),
         )),
       );
@@ -156,6 +171,7 @@ export const makeHookHandler = Effect.fnUntraced(function* (runTyped: RunTyped) 
       context: lines(replies.map(({ context }) => context)),
       warning: lines(replies.map(({ warning }) => warning)),
       announcement: ended && `Turn ${ended.turn} · ${count(ended.files, "file")} · ${agent.command} undo`,
+      review: replies.find((reply) => reply.review)?.review,
       result: typed && (yield* runTyped(name, typed)),
     } satisfies Answer;
   });

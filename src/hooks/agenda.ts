@@ -13,6 +13,8 @@ export interface CommandEvent {
   readonly chat?: string | undefined;
   /** What of the chat's work to take as over: its own turn, or its subagents' too. */
   readonly ends?: "turn" | "everything" | undefined;
+  /** The chat is about to wait for a person, so what happens to its files from now on is no formatter's work. */
+  readonly pauses?: boolean | undefined;
   readonly mark?: string | undefined;
   /** The call of a shell step that is on record but has yet to run, so that this scan can be its baseline. */
   readonly starting?: string | undefined;
@@ -99,6 +101,7 @@ export const agendaOf = (head: Head, event: Occasion, circumstances: Circumstanc
 
   const isSettled = (step: OpenStep): boolean => {
     if (!step.settling || inBatch(step)) return false;
+    if (event._tag === "Command" && event.pauses && step.chat === event.chat) return true;
     const { batchOpen, since } = step.settling;
     const window = batchOpen && chatOf(head, step.chat)?.batches ? SLOW_FORMATTER_MS : FORMATTER_MS;
     if (dead.has(step.chat) || now - since > window) return true;

@@ -1,4 +1,5 @@
 // What an agent tells the recorder, in no agent's dialect, and what the recorder says back.
+import type { Review } from "./review.js";
 
 export interface EventSource {
   /** The agent's own id for the chat. A subagent's events carry its parent's. */
@@ -88,6 +89,8 @@ export interface Reply {
   readonly context?: string | undefined;
   /** For the user: something is not protected. */
   readonly warning?: string | undefined;
+  /** What a person said to an edit that waited for review. One that they refused is not recorded. */
+  readonly review?: Review | undefined;
   /** The turn that has just ended, if it changed files and `announce` is on. */
   readonly ended?: { readonly turn: number; readonly files: number } | undefined;
 }

@@ -26,6 +26,6 @@ export const launchServer = async (cwd, env, ...flags) => {
   const exited = once(child, "exit");
   const { value: line } = await createInterface(child.stdout)[Symbol.asyncIterator]().next();
   const { url } = JSON.parse(line ?? "{}");
-  if (!url) throw new Error(`takeback ui did not start: ${line}`);
+  if (!url) throw new Error(`takeback ui exited with ${(await exited)[0]}: ${line}`);
   return { url, stop: (signal = "SIGTERM") => (child.kill(signal), exited) };
 };

@@ -9,6 +9,7 @@ import { hookReply } from "../hook-reply.js";
 import { decodePayload, Named } from "../payload.js";
 import { SLASH_COMMAND, slashCommand } from "../typed.js";
 import { bodyOf, isKnownEvent, Payload, promptOf, Source } from "./events.js";
+import { proposedEdits } from "./proposal.js";
 import { lineageOf, queuedPrompt } from "./unannounced.js";
 
 /** The events whose reply can reach the model, as the news that comes with a prompt must. */
@@ -41,7 +42,8 @@ const decode: Agent["decode"] = (input) =>
     const { hook_event_name: name } = yield* decodePayload(Named, input);
     if (!isKnownEvent(name)) return { events: [] };
     const common = yield* decodePayload(Source, input);
-    const body = bodyOf(yield* decodePayload(Payload, input), common.agent_id);
+    const payload = yield* decodePayload(Payload, input);
+    const body = bodyOf(payload, common.agent_id);
 
     const pid = Number((yield* Host).env.CLAUDE_PID);
     const source: EventSource = {
@@ -56,7 +58,8 @@ const decode: Agent["decode"] = (input) =>
     if (!body) return { events: name === "SessionStart" ? forked(disk, source) : [] };
     const args = body._tag === "Prompt" ? slashCommand(body.prompt) : undefined;
     if (args) return { events: [], typed: { chat: source.chat, cwd: source.cwd, args } };
-    return { events: caughtUp(disk, name, source, body).map((each) => ({ ...source, ...each })) };
+    const events = caughtUp(disk, name, source, body).map((each) => ({ ...source, ...each }));
+    return { events, proposed: () => proposedEdits(payload) };
   });
 
 export const agent: Agent = {

@@ -52,7 +52,8 @@ const hooks = commandHooks({
   events: {
     SessionStart: { matcher: "fork" },
     UserPromptSubmit: {},
-    PreToolUse: writers,
+    // An edit may wait here for review.
+    PreToolUse: { ...writers, timeout: 600 },
     PermissionRequest: writers,
     PostToolUse: writers,
     PostToolUseFailure: writers,

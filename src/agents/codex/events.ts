@@ -51,8 +51,10 @@ export const isKnownEvent = Schema.is(Schema.Union(...Payload.members.map(({ fie
 
 const hasCommand = Schema.is(Schema.Struct({ command: Schema.String }));
 
+export const commandOf = (input: unknown): string | undefined => (hasCommand(input) ? input.command : undefined);
+
 const stepOf = (call: string, tool: string, input: unknown): EventBody => {
-  const command = hasCommand(input) ? input.command : undefined;
+  const command = commandOf(input);
   const paths = tool === "apply_patch" ? patchPaths(command ?? "") : [];
   // A patch whose paths we cannot find is covered as a shell step.
   return { _tag: "BeforeTool", call, tool, ...(paths.length > 0 ? { paths } : { detail: command }) };

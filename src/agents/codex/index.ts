@@ -7,7 +7,8 @@ import type { Agent } from "../agent.js";
 import { hookReply } from "../hook-reply.js";
 import { decodePayload, Named } from "../payload.js";
 import { typedCommand } from "../typed.js";
-import { bodiesOf, isKnownEvent, Payload, Source } from "./events.js";
+import { bodiesOf, commandOf, isKnownEvent, Payload, Source } from "./events.js";
+import { proposedEdits } from "./proposal.js";
 
 /** No slash: Codex rejects a slash command that is not its own before any hook runs. */
 const COMMAND = "takeback";
@@ -30,6 +31,8 @@ const decode: Agent["decode"] = (input) =>
     const source = sourceOf(yield* decodePayload(Source, input));
     const payload = yield* decodePayload(Payload, input);
     const events = bodiesOf(payload).map((body) => ({ ...source, ...body }));
+    if (payload.hook_event_name === "PreToolUse" && events.length > 0)
+      return { events, proposed: () => proposedEdits(commandOf(payload.tool_input) ?? "") };
     if (payload.hook_event_name !== "UserPromptSubmit") return { events };
     if (source.subagent !== undefined) return { events: [] };
 
@@ -44,7 +47,8 @@ export const agent: Agent = {
   title: "Codex",
   command: COMMAND,
   decode,
-  reply: (answer) => hookReply("UserPromptSubmit", answer),
+  // This hook can refuse a call but not approve one, so an accepted edit still meets Codex's own approvals.
+  reply: (answer) => hookReply("UserPromptSubmit", answer.review?.accepted ? { ...answer, review: undefined } : answer),
   chat: async () => (await import("./chat.js")).chat,
   setup: async () => (await import("./setup.js")).setup,
 };

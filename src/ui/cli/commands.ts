@@ -86,8 +86,8 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
     usage: "",
     about: "Open the timeline in a browser",
     takes: [0, 0],
-    flags: ["port", "no-open"],
-    examples: ["ui", "ui --port 4400 --no-open"],
+    flags: ["port", "no-open", "review"],
+    examples: ["ui", "ui --review", "ui --port 4400 --no-open"],
     load: async () => (await import("./commands/ui.js")).ui,
   },
   run: {

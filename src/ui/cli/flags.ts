@@ -36,6 +36,7 @@ export const FLAGS = {
   repair: on("Mend what can be rebuilt"),
   project: on("For this project only, in files that can be committed"),
   port: taking("N", "Listen on this port, and not on any that is free"),
+  review: on("Hold each edit until it is accepted on the page"),
   "no-open": on("Print the address, and start no browser"),
   global: on("User-wide, and not for this project only"),
 } as const;

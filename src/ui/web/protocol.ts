@@ -2,6 +2,7 @@
 import * as Schema from "effect/Schema";
 import type { FileView, MarkView, RestoreView, StepView, TurnView } from "../../api/views.js";
 import { ProjectPath } from "../../model/path.js";
+import { ReviewAnswer } from "../../model/review.js";
 import { type SettingKey, type Settings, SettingsSchema } from "../../model/settings.js";
 import { DECISIONS } from "../../restore/decide.js";
 import type { Outcome } from "../../restore/outcome.js";
@@ -44,6 +45,8 @@ export const Calls = {
   }),
   apply: Struct({ request: RestoreRequest, decide, digest: Text, confirmed: Flag }),
   fork: Struct({ chat: Text, point: Text }),
+  reviewing: Struct({}),
+  review: Struct({ id: Text, answer: ReviewAnswer }),
   settings: Struct({}),
   /** Without a value, the key is unset. */
   configure: Struct({
@@ -64,6 +67,8 @@ export interface Answers {
   readonly plannedFile: Sides;
   readonly apply: Outcome;
   readonly fork: NonNullable<Outcome["chat"]>;
+  readonly reviewing: Reviewing;
+  readonly review: object;
   readonly settings: SettingsView;
   readonly configure: SettingsView;
 }
@@ -146,6 +151,20 @@ export type Sides = { readonly note?: string | undefined } & (
 export interface Preview extends Outcome {
   /** The chat's turn has not ended, so the plan cannot be applied. */
   readonly busy: boolean;
+}
+
+export interface WaitingEdit {
+  readonly id: string;
+  readonly agent: string;
+  /** When the agent stops waiting. */
+  readonly until: number;
+  readonly files: ReadonlyArray<FileView & { readonly movesTo?: string | undefined; readonly sides: Sides }>;
+}
+
+export interface Reviewing {
+  readonly on: boolean;
+  readonly waiting: number;
+  readonly next?: WaitingEdit | undefined;
 }
 
 export interface SettingsView {

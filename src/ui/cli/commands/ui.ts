@@ -31,7 +31,9 @@ export const ui: Run = ({ flags, cwd, script, interactive, style }) =>
 
     const { start } = createRequire(script)("./web/web.cjs") as { readonly start: Start };
     const page = Path.join(Path.dirname(script), "page");
-    const serving = yield* Effect.promise(() => start({ project, port: Number(port), page }));
+    const serving = yield* Effect.promise(() =>
+      start({ project, port: Number(port), page, review: flags.review === true }),
+    );
     if ("failure" in serving) return yield* Effect.fail(serving.failure);
     if (interactive && !flags["no-open"]) openBrowser(serving.ticketUrl);
     return {

@@ -10,6 +10,7 @@ import { Warning } from "./parts.js";
 import { RestoreDialog } from "./restore/dialog.js";
 import { Summary } from "./restore/summary.js";
 import { useRestores } from "./restore/use-restores.js";
+import { ReviewPanel } from "./review.js";
 import { SettingsPage } from "./settings.js";
 import { useShortcuts } from "./shortcuts.js";
 import { focusOn } from "./timeline/rows.js";
@@ -19,9 +20,11 @@ export const App = () => {
   const { revision, connected, refresh } = useLive();
   // Until a chat or a checkpoint is chosen, the page follows the latest.
   const [query, setQuery] = useState<Input<"board">>({ search: "", page: 0 });
-  const [chosen, setChosen] = useState<Focus & { readonly chat: string }>();
+  const [chosen, setChosen] = useState<Focus & { readonly chat: string; readonly inFront: boolean }>();
   const [inSettings, setInSettings] = useState(false);
   const { value: board, error } = useAnswer("board", query, revision);
+  const { value: reviewing } = useAnswer("reviewing", {}, revision);
+  const waiting = connected ? reviewing?.next : undefined;
   const openChat = (chat: string) => setQuery({ chat, search: "", page: 0 });
   const restores = useRestores((movedTo) => {
     refresh();
@@ -36,10 +39,10 @@ export const App = () => {
   const latest = turns.find(({ fileCount }) => fileCount > 0) ?? turns[0];
   const picked = chosen?.chat === chat?.id ? chosen : undefined;
   const focus = picked ?? (latest && focusOn(latest));
-  useEffect(
-    () => void (document.title = project ? `${printable(project.name)} · takeback` : "takeback"),
-    [project?.name],
-  );
+  const title = [waiting && "● Review", project && printable(project.name), "takeback"].filter(Boolean).join(" · ");
+  useEffect(() => {
+    document.title = title;
+  }, [title]);
 
   const problem = !connected
     ? "takeback ui has stopped. Start it again, and open the address that it prints."
@@ -52,6 +55,7 @@ export const App = () => {
         <h1>
           takeback <span title={project?.root}>{printable(project?.name ?? "")}</span>
         </h1>
+        {reviewing?.on && <span class="badge merge">Review on</span>}
         <span class={connected ? "connection live" : "connection"}>{connected ? "Live" : "Offline"}</span>
         <button class="quiet" aria-pressed={inSettings} onClick={() => setInSettings(!inSettings)}>
           <Settings /> Settings
@@ -59,10 +63,20 @@ export const App = () => {
       </header>
       <main>
         {problem && <Warning urgent>{problem}</Warning>}
-        {inSettings && <SettingsPage revision={revision} onSaved={refresh} />}
+        <div aria-live="polite">
+          {waiting && (
+            <ReviewPanel
+              key={waiting.id}
+              edit={waiting}
+              waiting={reviewing?.waiting ?? 1}
+              onAnswer={(answer) => restores.review({ id: waiting.id, answer })}
+            />
+          )}
+        </div>
+        {inSettings && <SettingsPage revision={revision} onSaved={refresh} onBack={() => setInSettings(false)} />}
         {!inSettings && board && !chat && <NoChats />}
         {!inSettings && board && chat && (
-          <div class={picked ? "columns picked" : "columns"}>
+          <div class={picked?.inFront ? "columns picked" : "columns"}>
             <Chats chats={board.chats} current={chat.id} onChoose={openChat} />
             <div class="actions-bar">
               <RevertBar chat={chat} restores={restores} />
@@ -77,14 +91,18 @@ export const App = () => {
               search={query.search}
               onSearch={(search) => setQuery({ ...query, search, page: 0 })}
               onPage={(page) => setQuery({ ...query, page })}
-              onFocus={(next) => (setChosen({ ...next, chat: chat.id }), setQuery({ ...query, chat: chat.id }))}
+              onFocus={(next) => (
+                setChosen({ ...next, chat: chat.id, inFront: true }),
+                setQuery({ ...query, chat: chat.id })
+              )}
             />
             {focus && (
               <DiffPane
                 {...{ focus, revision }}
                 chat={chat.id}
                 onRestore={restores.ask}
-                onBack={() => setChosen(undefined)}
+                inFront={picked?.inFront === true}
+                onBack={() => setChosen(picked && { ...picked, inFront: false })}
               />
             )}
           </div>

@@ -1,4 +1,5 @@
 // The settings page. A change is saved as it is made, for the project or user-wide.
+import { ArrowLeft } from "lucide-preact";
 import { useState } from "preact/hooks";
 import type { SettingKey, Settings } from "../../../model/settings.js";
 import { call, messageOf, useAnswer } from "./client.js";
@@ -34,7 +35,13 @@ const Field = ({ name, value, onChange }: { name: SettingKey; value: Value; onCh
   );
 };
 
-export const SettingsPage = ({ revision, onSaved }: { revision: number; onSaved: () => void }) => {
+interface SettingsProps {
+  revision: number;
+  onSaved: () => void;
+  onBack: () => void;
+}
+
+export const SettingsPage = ({ revision, onSaved, onBack }: SettingsProps) => {
   const { value: view, error } = useAnswer("settings", {}, revision);
   const [forAll, setForAll] = useState(false);
   const [refused, setRefused] = useState<{ readonly key: SettingKey; readonly why: string }>();
@@ -72,6 +79,9 @@ export const SettingsPage = ({ revision, onSaved }: { revision: number; onSaved:
   return (
     <div class="settings scroll">
       <header>
+        <button class="quiet" aria-label="Back to the timeline" onClick={onBack}>
+          <ArrowLeft />
+        </button>
         <h2>Settings</h2>
         <Segments
           label="Where settings apply"

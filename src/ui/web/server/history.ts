@@ -36,7 +36,8 @@ interface Reading {
   readonly left: ReadonlyMap<string, FileState>;
 }
 
-const titleOf = (agent: string) => Effect.promise(async () => (await agents.get(agent)?.())?.agent.title ?? agent);
+export const titleOf = (agent: string) =>
+  Effect.promise(async () => (await agents.get(agent)?.())?.agent.title ?? agent);
 
 const lastTurn = ({ head, history }: Reading, chat: ChatState, isEdited: (path: string) => boolean) => {
   const found = select(head, history, { kind: "undo", chat: chat.id });

@@ -14,7 +14,7 @@ import { Workspace } from "../../../workspace/workspace.js";
 const GATHER_MS = 80;
 /** Past this many files, those that no page has asked about lately are let go. */
 const MOST_TRACKED = 10_000;
-const WATCHED_IN_STORE = new Set(["", "journal", "settings.json"]);
+const WATCHED_IN_STORE = new Set(["", "journal", "review", "settings.json"]);
 
 export class Live extends Effect.Service<Live>()("takeback/Live", {
   scoped: Effect.gen(function* () {

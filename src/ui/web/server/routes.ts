@@ -17,6 +17,7 @@ import { type Answers, type CallName, Calls, type Input } from "../protocol.js";
 import { historyCalls } from "./history.js";
 import { Live } from "./live.js";
 import { restoreCalls } from "./restores.js";
+import { makeReviewer } from "./reviews.js";
 import { settingsCalls } from "./settings.js";
 
 const MAX_BODY_BYTES = 16 * MB;
@@ -53,9 +54,14 @@ const callRoute = <Name extends CallName>(handlers: Handlers, name: Name) =>
   );
 
 /** `folder` holds the built page. It is read now, so that an upgrade cannot pair a new page with this server. */
-export const makeRoutes = Effect.fnUntraced(function* (folder: string) {
-  const [disk, live] = [yield* Disk, yield* Live];
-  const handlers: Handlers = { ...(yield* historyCalls), ...(yield* restoreCalls), ...(yield* settingsCalls) };
+export const makeRoutes = Effect.fnUntraced(function* (folder: string, review: boolean) {
+  const [disk, live, reviewer] = [yield* Disk, yield* Live, yield* makeReviewer(review)];
+  const handlers: Handlers = {
+    ...(yield* historyCalls),
+    ...(yield* restoreCalls),
+    ...(yield* settingsCalls),
+    ...reviewer.calls,
+  };
 
   const files = yield* Effect.forEach(FILES, ([route, name, contentType]) =>
     Effect.gen(function* () {
@@ -66,7 +72,11 @@ export const makeRoutes = Effect.fnUntraced(function* (folder: string) {
     }),
   );
 
-  const events = live.changes.pipe(Stream.as("retry: 1000\ndata: changed\n\n"), Stream.encodeText);
+  const events = Effect.as(reviewer.attend, live.changes).pipe(
+    Stream.unwrapScoped,
+    Stream.as("retry: 1000\ndata: changed\n\n"),
+    Stream.encodeText,
+  );
   return HttpRouter.fromIterable([
     ...files,
     ...(Object.keys(Calls) as Array<CallName>).map((name) => callRoute(handlers, name)),

@@ -20,6 +20,8 @@ export interface ServeOptions {
   readonly port: number;
   /** The folder of the built page. */
   readonly page: string;
+  /** Edits wait for an answer while a page is open. */
+  readonly review: boolean;
 }
 
 export interface Serving {
@@ -47,9 +49,9 @@ const listen = (port: number) => {
   );
 };
 
-export const serve = Effect.fn("Page.serve")(function* ({ project, port, page }: ServeOptions) {
+export const serve = Effect.fn("Page.serve")(function* ({ project, port, page, review }: ServeOptions) {
   const services = yield* Layer.build(Layer.provideMerge(Live.Default, projectLayer(project)));
-  const routes = yield* Effect.provide(makeRoutes(page), services);
+  const routes = yield* Effect.provide(makeRoutes(page, review), services);
   const [token, ticket] = [newSecret(), newSecret()];
   let ticketUsed = false;
 

@@ -1,6 +1,6 @@
 // The diffs of one checkpoint: its own changes, everything since, or the whole chat.
 import { ArrowLeft, ChevronRight, Undo2 } from "lucide-preact";
-import { useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { count, printable } from "../../../../model/text.js";
 import type { FileRow, RestoreRequest, Span } from "../../protocol.js";
 import { useAnswer } from "../client.js";
@@ -97,19 +97,28 @@ const Files = ({ first, ...shared }: Shared & { first: string | undefined }) => 
 interface PaneProps extends Pick<Shared, "revision" | "onRestore"> {
   chat: string;
   focus: Focus;
+  /** In a narrow window it covers the timeline. */
+  inFront: boolean;
   onBack: () => void;
 }
 
-export const DiffPane = ({ chat, focus, onBack, ...shared }: PaneProps) => {
+export const DiffPane = ({ chat, focus, inFront, onBack, ...shared }: PaneProps) => {
   const { kind, point, label, path } = focus;
   const [chosen, setReach] = useState<Reach>("own");
   const [layout, setLayout] = useState<Layout>("unified");
+  const back = useRef<HTMLButtonElement>(null);
+  // Where the pane covers the timeline, the keyboard's focus goes with it and comes back. Elsewhere the button is hidden.
+  useEffect(() => {
+    if (!inFront) return undefined;
+    back.current?.focus();
+    return () => document.querySelector<HTMLElement>("[data-checkpoint][aria-current=true]")?.focus();
+  }, [inFront]);
   const reach = kind === "mark" && chosen === "own" ? "since" : chosen;
   const span: Span = { chat, ...{ own: { target: point }, since: { since: point }, all: { all: true } }[reach] };
   return (
     <section class="pane" aria-label="Changes">
       <header>
-        <button class="quiet back" aria-label="Back to the timeline" onClick={onBack}>
+        <button ref={back} class="quiet back" aria-label="Back to the timeline" onClick={onBack}>
           <ArrowLeft />
         </button>
         <h2>

@@ -1,7 +1,7 @@
-// The ways that a restore begins, and the report that it ends in.
+// What the page asks the server to do, one thing at a time, and the report that it ends in.
 import { useState } from "preact/hooks";
 import type { Outcome } from "../../../../restore/outcome.js";
-import type { RestoreRequest } from "../../protocol.js";
+import type { Input, RestoreRequest } from "../../protocol.js";
 import { call, messageOf } from "../client.js";
 import type { Report } from "./summary.js";
 
@@ -45,6 +45,11 @@ export const useRestores = (onDone: (chat: string | undefined) => void) => {
     dismiss: () => setReport(undefined),
     revert: (chat: string, turn: string) => atOnce({ kind: "undo", chat }, turn),
     redo: (restore: string) => atOnce({ kind: "redo", restore }, restore),
+    review: (input: Input<"review">) =>
+      attempt(async () => {
+        await call("review", input);
+        onDone(undefined);
+      }),
     fork: (chat: string, point: string) =>
       attempt(async () => {
         const made = await call("fork", { chat, point });

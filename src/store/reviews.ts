@@ -1,0 +1,76 @@
+// Where a waiting edit and its reviewer meet: a folder that exists only while someone is reviewing.
+// Nothing in it is history, so nothing is flushed. Methods throw system errors: see `attempt`.
+import * as Path from "node:path";
+import * as Schema from "effect/Schema";
+import { tolerate } from "../disk/attempt.js";
+import type { DiskService } from "../disk/disk.js";
+import { identify, liveness } from "../disk/process.js";
+import { ProcessId } from "../model/record.js";
+import { ReviewAnswer, ReviewRequest } from "../model/review.js";
+import { parseJson } from "./lines.js";
+
+type Kind = "reviewer" | "request" | "answer";
+
+export const makeReviews = (disk: DiskService, folder: string) => {
+  const fileOf = (id: string, kind: Kind): string => Path.join(folder, `${id}.${kind}`);
+  const idsOf = (kind: Kind): Array<string> =>
+    disk.list(folder).flatMap((name) => (name.endsWith(`.${kind}`) ? Path.basename(name, `.${kind}`) : []));
+  const write = (id: string, kind: Kind, value: unknown): void =>
+    disk.replace(fileOf(id, kind), JSON.stringify(value), { durable: false });
+  const read = <A>(id: string, kind: Kind, schema: Schema.Schema<A>): A | undefined => {
+    const value = parseJson(disk.read(fileOf(id, kind)));
+    return Schema.is(schema)(value) ? value : undefined;
+  };
+
+  /** Takes a request back, and gives its answer if one came, even at the last moment. */
+  const withdraw = (id: string): ReviewAnswer | undefined => {
+    disk.remove(fileOf(id, "request"));
+    const answer = read(id, "answer", ReviewAnswer);
+    disk.remove(fileOf(id, "answer"));
+    return answer;
+  };
+
+  const isOpen = (id: string): boolean => !!disk.lstat(fileOf(id, "request")) && !disk.lstat(fileOf(id, "answer"));
+
+  /** The requests that wait for an answer, oldest first. */
+  const pending = (): Array<ReviewRequest> =>
+    idsOf("request")
+      .flatMap((id) => read(id, "request", ReviewRequest) ?? [])
+      .filter(({ id, waiter, until }) => isOpen(id) && until > Date.now() && liveness(waiter) !== "dead")
+      .sort((a, b) => a.until - b.until);
+
+  /** Clears away what killed processes left, and with the last of it the folder. */
+  const tidy = (): void => {
+    for (const id of idsOf("reviewer")) {
+      const reviewer = read(id, "reviewer", ProcessId);
+      if (!reviewer || liveness(reviewer) === "dead") disk.remove(fileOf(id, "reviewer"));
+    }
+    for (const id of idsOf("request")) {
+      const request = read(id, "request", ReviewRequest);
+      if (request && liveness(request.waiter) === "dead") withdraw(id);
+    }
+    if (idsOf("reviewer").length + idsOf("request").length > 0) return;
+    for (const id of idsOf("answer")) disk.remove(fileOf(id, "answer"));
+    tolerate(["ENOENT", "ENOTEMPTY", "EEXIST"], () => disk.sys.rmdir(folder));
+  };
+
+  return {
+    /** This process has a person in front of it, or no longer has. */
+    attend: (): void => write(`${process.pid}`, "reviewer", identify(process.pid)),
+    leave: (): void => {
+      disk.remove(fileOf(`${process.pid}`, "reviewer"));
+      tidy();
+    },
+    /** A reviewer that cannot be seen to be alive does not count: an agent must never wait for nobody. */
+    isAttended: (): boolean =>
+      idsOf("reviewer")
+        .flatMap((id) => read(id, "reviewer", ProcessId) ?? [])
+        .some((reviewer) => liveness(reviewer) === "alive"),
+    ask: (request: ReviewRequest): void => write(request.id, "request", request),
+    answer: ({ id }: ReviewRequest, answer: ReviewAnswer): void => write(id, "answer", answer),
+    isOpen,
+    pending,
+    withdraw,
+    tidy,
+  };
+};

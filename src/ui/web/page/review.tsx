@@ -1,0 +1,72 @@
+// An edit that is waiting to be written. It takes no focus, so that a key meant for something else cannot answer it.
+import { Check, MessageSquare, X } from "lucide-preact";
+import { useEffect, useState } from "preact/hooks";
+import type { ReviewAnswer } from "../../../model/review.js";
+import { count, printable } from "../../../model/text.js";
+import type { WaitingEdit } from "../protocol.js";
+import { SidesView } from "./diff/sides.js";
+import { ChangeLetter, FilePath } from "./parts.js";
+
+const Countdown = ({ until }: { until: number }) => {
+  const [now, setNow] = useState(Date.now());
+  useEffect(() => {
+    const timer = setInterval(() => setNow(Date.now()), 1000);
+    return () => clearInterval(timer);
+  }, []);
+  const seconds = Math.max(0, Math.floor((until - now) / 1000));
+  return <>{`${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`}</>;
+};
+
+interface ReviewProps {
+  edit: WaitingEdit;
+  waiting: number;
+  onAnswer: (answer: ReviewAnswer) => void;
+}
+
+export const ReviewPanel = ({ edit: { agent, files, until }, waiting, onAnswer }: ReviewProps) => {
+  const [text, setText] = useState("");
+  // The second click of a double click would answer the next edit, unseen.
+  const saying = (answer: ReviewAnswer) => (event: MouseEvent) => event.detail < 2 && onAnswer(answer);
+  return (
+    <section class="review" aria-label="Review">
+      <header>
+        <h2>
+          {printable(agent)} wants to change {count(files.length, "file")}
+        </h2>
+        {waiting > 1 && <span class="badge">{waiting - 1} more waiting</span>}
+        <p>
+          In <Countdown until={until} /> the agent’s own permissions decide
+        </p>
+      </header>
+      <ul class="cards scroll" tabIndex={0} aria-label="The proposed edit">
+        {files.map(({ path, change, movesTo, sides }) => (
+          <li key={path} class="card">
+            <div class="card-head">
+              <ChangeLetter change={change} />
+              <FilePath path={movesTo === undefined ? path : `${path} → ${movesTo}`} />
+            </div>
+            <SidesView path={path} loaded={{ value: sides }} layout="unified" />
+          </li>
+        ))}
+      </ul>
+      <footer>
+        <textarea
+          rows={1}
+          placeholder="Tell the model what to do differently"
+          aria-label="Changes to request"
+          value={text}
+          onInput={({ currentTarget }) => setText(currentTarget.value)}
+        />
+        <button disabled={text.trim() === ""} onClick={saying({ decision: "request-changes", text })}>
+          <MessageSquare /> Request changes
+        </button>
+        <button onClick={saying({ decision: "reject" })}>
+          <X /> Reject
+        </button>
+        <button class="primary" onClick={saying({ decision: "accept" })}>
+          <Check /> Accept
+        </button>
+      </footer>
+    </section>
+  );
+};

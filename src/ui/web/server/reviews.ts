@@ -1,0 +1,86 @@
+// The reviewer's side of review before write. Edits wait only while a page is open to answer them.
+import * as Effect from "effect/Effect";
+import * as RcRef from "effect/RcRef";
+import { reviewFolder } from "../../../api/review.js";
+import { readerOf } from "../../../api/timeline.js";
+import { attempt } from "../../../disk/attempt.js";
+import { BadRequest } from "../../../model/errors.js";
+import { absent, type FileState } from "../../../model/file-state.js";
+import { sha256 } from "../../../model/hash.js";
+import { MAX_DIFF_BYTES } from "../../../model/limits.js";
+import { type ProposedEdit, replaced } from "../../../model/review.js";
+import { Project } from "../../../store/project.js";
+import { makeReviews } from "../../../store/reviews.js";
+import { type Looked, Workspace } from "../../../workspace/workspace.js";
+import type { Input, Reviewing, Sides } from "../protocol.js";
+import { titleOf } from "./history.js";
+import { Live } from "./live.js";
+import { sidesOf } from "./sides.js";
+
+/** Long enough for a page to be reloaded. */
+const AWAY_MS = 3000;
+const BETWEEN_PARTS = "\n⋯\n";
+
+const sidesOfEdit = (edit: ProposedEdit, { state: before, bytes }: Looked): Sides => {
+  const becoming = (text: string | undefined): Sides => {
+    const content = Buffer.from(text ?? "");
+    const mode = before._tag === "File" ? before.mode : 0o644;
+    const file: FileState = { _tag: "File", hash: sha256(content), size: content.length, mode };
+    const read = readerOf((hash) => (hash === file.hash ? content : bytes));
+    return sidesOf({ path: edit.path, before, after: text === undefined ? absent : file }, read);
+  };
+  if (edit._tag === "Delete") return becoming(undefined);
+  const after = edit._tag === "Write" ? edit.content : bytes && replaced(bytes.toString(), edit.replacements);
+  if (edit._tag === "Write" || after !== undefined) return becoming(after);
+  return {
+    kind: "text",
+    before: edit.replacements.map(({ old }) => old).join(BETWEEN_PARTS),
+    after: edit.replacements.map(({ new: now }) => now).join(BETWEEN_PARTS),
+    note: "This is the edit as the agent wrote it. Its place in the file is not certain, so the line numbers are not the file’s.",
+  };
+};
+
+export const makeReviewer = Effect.fnUntraced(function* (on: boolean) {
+  const [workspace, live] = [yield* Workspace, yield* Live];
+  const reviews = makeReviews(workspace.disk, reviewFolder(yield* Project));
+
+  const attendance = yield* RcRef.make({
+    acquire: Effect.acquireRelease(attempt(reviews.attend), () => Effect.ignore(attempt(reviews.leave))),
+    idleTimeToLive: AWAY_MS,
+  });
+
+  const reviewing = Effect.fnUntraced(function* () {
+    const pending = on ? yield* attempt(reviews.pending) : [];
+    const [first] = pending;
+    if (!first) return { on, waiting: 0 } satisfies Reviewing;
+    const look = workspace.looker({ maxBytes: MAX_DIFF_BYTES, excluded: () => false });
+    const files = yield* attempt(() =>
+      first.edits.map((edit) => {
+        const now = look(edit.path);
+        const change = edit._tag === "Delete" ? "deleted" : now.state._tag === "Absent" ? "created" : "modified";
+        const movesTo = edit._tag === "Replace" ? edit.movesTo : undefined;
+        return { path: edit.path, change, movesTo, sides: sidesOfEdit(edit, now) } as const;
+      }),
+    );
+    yield* live.track(new Set(files.map(({ path }) => path)));
+    const next = { id: first.id, agent: yield* titleOf(first.agent), until: first.until, files };
+    return { on, waiting: pending.length, next } satisfies Reviewing;
+  });
+
+  const review = Effect.fnUntraced(function* ({ id, answer }: Input<"review">) {
+    const request = on ? (yield* attempt(reviews.pending)).find((one) => one.id === id) : undefined;
+    if (!request)
+      return yield* new BadRequest({
+        problem: "That edit is no longer waiting",
+        next: "If the agent has made it, undo it from the timeline",
+      });
+    yield* attempt(() => reviews.answer(request, answer));
+    return {};
+  });
+
+  return {
+    calls: { reviewing, review },
+    /** Held by each open page. */
+    attend: on ? RcRef.get(attendance) : Effect.void,
+  };
+});

@@ -1,0 +1,191 @@
+// Every way that the page changes files, judged by the bytes on disk.
+import { expect, test } from "vitest";
+import { lines, world } from "../support/world.js";
+import { eventually, libraryChat, serve, useBrowser } from "./session.js";
+
+const visit = useBrowser();
+
+const threeTurns = async (settings = {}) => {
+  const w = world({ "a.txt": "zero\r\n" });
+  w.configure(settings);
+  const library = await libraryChat(w);
+  await library.turn("first", { "a.txt": "one\r\n" });
+  await library.turn("second", { "a.txt": "two\r\n", "b.txt": "b\n" });
+  await library.turn("third", { "c.txt": "c\n" });
+  const files = () => ["a.txt", "b.txt", "c.txt"].map((name) => (w.exists(name) ? w.read(name) : undefined));
+  return { w, ...library, files, you: await visit((await serve(w)).url) };
+};
+
+const AT_THE_END = ["two\r\n", "b\n", "c\n"];
+const BEFORE_SECOND = ["one\r\n", undefined, undefined];
+
+test("one click reverts the last turn, a double click no more, and Redo brings it back", async () => {
+  const { w, files, you } = await threeTurns();
+  const before = w.tree();
+  await you.button("Revert last turn").click();
+  await you.told("Undid turn 3");
+  await you.sees("Turn 2 · 2 files");
+  await you.button("Revert last turn").dispatchEvent("click", { detail: 2 });
+  await you.row(3).getByText("Undone").waitFor();
+  expect(files()).toEqual(["two\r\n", "b\n", undefined]);
+  expect(await you.violations()).toEqual([]);
+
+  await you.click("Redo");
+  await you.told("Redid");
+  expect(w.tree()).toEqual(before);
+  expect((await w.log()).restores.map(({ kind }) => kind)).toEqual(["redo", "undo"]);
+});
+
+test.each([
+  { mode: "Restore files", says: "The chat stays as it is", onDisk: BEFORE_SECOND, kept: 7 },
+  { mode: "Restore chat", says: "2 prompts will leave the chat", onDisk: AT_THE_END, kept: 2 },
+  { mode: "Restore files and chat", says: "2 prompts will leave the chat", onDisk: BEFORE_SECOND, kept: 2 },
+])("$mode does just that, once confirmed, and can be redone", async ({ mode, says, onDisk, kept }) => {
+  const { chat, files, you } = await threeTurns();
+  const messages = await chat.messages();
+  await you.choose("turn 2", mode);
+  await you.sees(says);
+  expect(files()).toEqual(AT_THE_END);
+  await you.confirm(mode);
+  expect([files(), await chat.messages()]).toEqual([onDisk, messages.slice(0, kept)]);
+
+  await you.click("Redo");
+  await you.told("Redid");
+  expect([files(), await chat.messages()]).toEqual([AT_THE_END, messages]);
+});
+
+test("a turn, a file or a step goes back by itself, and a fork changes nothing", async () => {
+  const { w, project, chat, files, you } = await threeTurns();
+  await you.choose("turn 2", "Undo only this turn");
+  await you.dialog.getByRole("button", { name: /a\.txt.*restored/ }).click();
+  await you.dialog.locator("ins", { hasText: "one" }).waitFor();
+  await you.confirm("Undo");
+  expect(files()).toEqual(["one\r\n", undefined, "c\n"]);
+  await you.click("Redo r1");
+  await you.confirm("Redo");
+
+  await you.click("second");
+  await you.click("Undo file a.txt");
+  await you.confirm("Undo");
+  expect(files()).toEqual(["one\r\n", "b\n", "c\n"]);
+  await you.row(2).getByText("Partly undone").waitFor();
+
+  await you.row(2).getByRole("button", { name: "2 steps" }).click();
+  await you.choose("step 2.2", "Restore files and chat");
+  await you.confirm("Restore files and chat");
+  expect(files()).toEqual(["two\r\n", undefined, undefined]);
+  expect((await chat.messages()).slice(2)).toEqual(["second", "wrote a.txt"]);
+
+  const before = w.tree();
+  await you.choose("turn 2", "Fork from here");
+  await you.told("Forked before turn 2");
+  await you.row(2).waitFor({ state: "detached" });
+  expect([w.tree(), (await project.log()).turns.length, (await chat.messages()).length]).toEqual([before, 3, 4]);
+});
+
+test("the whole workspace goes back where it was captured", async () => {
+  const { w, turn, files, you } = await threeTurns({ capture: "workspace" });
+  w.write("mine.txt", "by hand\n");
+  await turn("fourth");
+  await you.choose("turn 2", "Restore the whole workspace");
+  await you.decide("mine.txt", "Overwrite");
+  await you.confirm("Restore the workspace");
+  expect([files(), w.exists("mine.txt")]).toEqual([BEFORE_SECOND, false]);
+});
+
+test("each diverged file shows the edit and the result, and has its own choice", async () => {
+  const names = ["merge.txt", "keep.txt", "overwrite.txt", "conflict.txt"];
+  const w = world(Object.fromEntries(names.map((name) => [name, lines()])));
+  await (await libraryChat(w)).turn("work", Object.fromEntries(names.map((name) => [name, lines({ 5: "AGENT" })])));
+  for (const name of names) w.write(name, lines({ 5: "AGENT", 30: "MINE" }));
+  w.write("conflict.txt", lines({ 5: "MINE" }));
+  const before = w.tree();
+  const you = await visit((await serve(w)).url);
+
+  await you.click("Revert last turn");
+  const card = you.dialog.getByRole("listitem").filter({ hasText: "merge.txt" });
+  await card.getByText("You edited this file by hand.").waitFor();
+  await eventually(() => card.locator("ins").allTextContents()).toEqual(["MINE", "line 5"]);
+  const conflict = you.dialog.getByRole("radiogroup", { name: "conflict.txt" });
+  expect([await conflict.getByLabel("Merge").isDisabled(), await conflict.getByLabel("Keep").isChecked()]).toEqual([
+    true,
+    true,
+  ]);
+  expect(await you.violations()).toEqual([]);
+  await you.page.keyboard.press("Escape");
+  await you.dialog.waitFor({ state: "detached" });
+  expect(w.tree()).toEqual(before);
+
+  await you.click("Revert last turn");
+  await you.decide("keep.txt", "Keep");
+  await you.decide("overwrite.txt", "Overwrite");
+  await you.sees("1 file will be restored, 1 merged, 2 skipped");
+  await you.confirm("Undo");
+  expect(names.map(w.read)).toEqual([
+    lines({ 30: "MINE" }),
+    lines({ 5: "AGENT", 30: "MINE" }),
+    lines(),
+    lines({ 5: "MINE" }),
+  ]);
+  await you.told(/Skipped: conflict\.txt .*keep\.txt/);
+
+  await you.click("Redo");
+  await you.told("Redid");
+  expect(w.tree()).toEqual(before);
+});
+
+test("a file that changes after the preview stops the restore, and an earlier choice is dropped", async () => {
+  const w = world({ "a.txt": lines() });
+  await (await libraryChat(w)).turn("work", { "a.txt": lines({ 5: "AGENT" }), "new.txt": "new\n" });
+  w.write("a.txt", lines({ 5: "AGENT", 20: "SEEN" }));
+  const you = await visit((await serve(w)).url);
+  await you.click("Revert last turn");
+  await you.decide("a.txt", "Overwrite");
+  await you.sees("1 file will be restored, 1 deleted");
+
+  w.write("a.txt", lines({ 5: "AGENT", 20: "SEEN", 30: "UNSEEN" }));
+  const before = w.tree();
+  await you.click("Undo");
+  await you.sees("nothing was applied");
+  await you.dialog.locator("ins", { hasText: "UNSEEN" }).waitFor();
+  expect(w.tree()).toEqual(before);
+  await you.confirm("Undo");
+  expect([w.read("a.txt"), w.exists("new.txt")]).toEqual([lines({ 20: "SEEN", 30: "UNSEEN" }), false]);
+});
+
+test("a running turn is waited for, and a path outside the project is confirmed", async () => {
+  const w = world();
+  const turn = await (await libraryChat(w)).chat.prompt("work");
+  await turn.step({ tool: "write", paths: ["../outside.txt"] }, () => w.write("../outside.txt", "x"));
+  const you = await visit((await serve(w)).url);
+  await you.click("Revert last turn");
+  await you.sees("It has stopped");
+  expect(await you.button("Undo").isDisabled()).toBe(true);
+  await turn.end();
+  await eventually(() => you.button("Undo").isEnabled()).toBe(true);
+  await you.click("Cancel");
+
+  await you.click("Revert last turn");
+  await you.sees("Outside the project");
+  expect(w.exists("../outside.txt")).toBe(true);
+  await you.confirm("Undo");
+  expect(w.exists("../outside.txt")).toBe(false);
+});
+
+test("the keyboard alone finds a turn and restores it", async () => {
+  const { files, you } = await threeTurns();
+  const { keyboard } = you.page;
+  const focused = () => you.page.evaluate("document.activeElement.ariaLabel ?? document.activeElement.textContent");
+  await you.row(3).waitFor();
+  await keyboard.press("j");
+  await you.page.getByRole("heading", { name: "turn 2 second" }).waitFor();
+  await keyboard.press("Shift+Tab");
+  await keyboard.press("Enter");
+  await eventually(focused).toBe("Restore files");
+  for (const key of ["ArrowDown", "ArrowDown", "Enter"]) await keyboard.press(key);
+  await you.sees("2 prompts will leave the chat");
+  expect(await focused()).toBe("Cancel");
+  for (const key of ["Tab", "Enter"]) await keyboard.press(key);
+  await you.told("Rewound to before turn 2");
+  expect(files()).toEqual(BEFORE_SECOND);
+});

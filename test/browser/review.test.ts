@@ -1,0 +1,154 @@
+// Review before write: a real hook process waits, and the page answers.
+import { spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import fs from "node:fs";
+import path from "node:path";
+import { text } from "node:stream/consumers";
+import { expect, test } from "vitest";
+import { residentOf, residentWorld } from "../resident/support.js";
+import { BIN, lines, type World, world } from "../support/world.js";
+import { eventually, libraryChat, serve, useBrowser } from "./session.js";
+
+const visit = useBrowser();
+
+/** Starts a pre-tool hook. `decision` settles when it exits. */
+const propose = (w: World, agent: string, session_id: string, tool_name: string, tool_input: object) => {
+  const call = { tool_name, tool_input, tool_use_id: randomUUID() };
+  const hook = spawn(process.execPath, [BIN, "hook", agent], { env: w.env });
+  const decision = text(hook.stdout).then((said) => (said ? JSON.parse(said).hookSpecificOutput : undefined));
+  hook.stdin.end(JSON.stringify({ session_id, cwd: w.root, hook_event_name: "PreToolUse", ...call }));
+  return { call, hook, decision };
+};
+
+const reviewing = async (files = {}, w = world(files)) => {
+  const server = await serve(w, "--review");
+  const you = await visit(server.url);
+  const folder = path.join(w.projectStore(), "review");
+  await eventually(() => fs.existsSync(folder) && fs.readdirSync(folder).join()).toMatch(/\.reviewer$/);
+  const chat = w.chat();
+  await chat.prompt();
+  const edit = (name: string, old_string: string, new_string: string) =>
+    propose(w, "claude-code", chat.id, "Edit", { file_path: w.path(name), old_string, new_string });
+  const panel = you.page.getByRole("region", { name: "Review" });
+  const shows = (added: string) => panel.locator("ins", { hasText: added }).waitFor();
+  return { w, server, you, folder, chat, edit, panel, shows };
+};
+
+test("an edit is rejected, sent back and accepted, and only the last is a step", async () => {
+  const { w, you, edit, panel, shows } = await reviewing({ "a.txt": lines() });
+  const rejected = edit("a.txt", "line 5\n", "FIRST\n");
+  await shows("FIRST");
+  await panel.getByText("line 4", { exact: true }).waitFor();
+  expect(await you.violations()).toEqual([]);
+  await you.click("Reject");
+  expect(await rejected.decision).toMatchObject({ hookEventName: "PreToolUse", permissionDecision: "deny" });
+
+  const sentBack = edit("a.txt", "line 5\n", "SECOND\n");
+  await shows("SECOND");
+  await you.page.reload();
+  await panel.getByLabel("Changes to request").fill("Use lower case");
+  await you.click("Request changes");
+  expect(await sentBack.decision).toMatchObject({
+    permissionDecision: "deny",
+    permissionDecisionReason: expect.stringContaining("Use lower case"),
+  });
+
+  const accepted = edit("a.txt", "line 5\n", "third\n");
+  await shows("third");
+  await you.click("Accept");
+  expect(await accepted.decision).toMatchObject({ permissionDecision: "allow" });
+  await panel.waitFor({ state: "detached" });
+  expect([(await w.show(1)).steps.length, w.read("a.txt")]).toEqual([1, lines()]);
+});
+
+test("a hand edit made during review is not the agent's, even in the middle of a batch", async () => {
+  const { w, you, chat, edit, shows } = await reviewing({ "a.txt": lines() });
+  const accept = async (line: number, now: string, meanwhile = () => {}) => {
+    const { call, decision } = edit("a.txt", `line ${line}\n`, `${now}\n`);
+    await shows(now);
+    meanwhile();
+    await you.click("Accept");
+    await decision;
+    w.write("a.txt", w.read("a.txt").replace(`line ${line}\n`, `${now}\n`));
+    await chat.send("PostToolUse", call);
+    return call;
+  };
+  await chat.send("PostToolBatch", { tool_calls: [await accept(5, "ONE")] });
+  const batch = [
+    await accept(10, "TWO"),
+    await accept(15, "THREE", () => w.write("a.txt", lines({ 5: "ONE", 10: "TWO", 30: "MINE" }))),
+  ];
+  await chat.send("PostToolBatch", { tool_calls: batch });
+  await chat.end();
+  await w.undo({ onDivergence: "merge" });
+  expect(w.read("a.txt")).toBe(lines({ 30: "MINE" }));
+});
+
+test("a patch of Codex's is shown file by file, and the library gets the same answers", async () => {
+  const { w, you, panel, shows } = await reviewing({ "a.txt": lines(), "gone.txt": "GONE\n" });
+  const command = `*** Begin Patch
+*** Update File: a.txt
+*** Move to: b.txt
+@@
+ line 19
+-line 20
++PATCHED
+*** Add File: new.txt
++ADDED
+*** Delete File: gone.txt
+*** End Patch`;
+  const patch = propose(w, "codex", "codex-chat", "apply_patch", { command });
+  await shows("PATCHED");
+  expect(await panel.locator(".path").allTextContents()).toEqual(["a.txt → b.txt", "new.txt", "gone.txt"]);
+  expect(await panel.locator("del, ins").allTextContents()).toEqual(["line 20", "PATCHED", "ADDED", "GONE"]);
+  await you.click("Reject");
+  expect(await patch.decision).toMatchObject({ permissionDecision: "deny" });
+
+  const turn = await (await libraryChat(w)).chat.prompt("work");
+  const review = turn.review({ tool: "write", files: { "c.txt": "LIBRARY\n" } });
+  await shows("LIBRARY");
+  await you.click("Accept");
+  expect(await review).toMatchObject({ accepted: true });
+});
+
+test("an edit waits for nobody: not an excluded one, and not once the page is closed", async () => {
+  const { w, you, folder, edit, panel, shows } = await reviewing({ ".takebackignore": "secret.txt\n" });
+  expect(await edit("secret.txt", "", "SECRET").decision).toBeUndefined();
+
+  const abandoned = edit("a.txt", "", "ABANDONED");
+  await shows("ABANDONED");
+  abandoned.hook.kill("SIGKILL");
+  await abandoned.decision;
+  const waiting = edit("a.txt", "", "WAITING");
+  await shows("WAITING");
+  expect(await panel.getByText("more waiting").count()).toBe(0);
+  await you.page.close();
+  expect(await waiting.decision).toBeUndefined();
+  await eventually(() => fs.existsSync(folder)).toBe(false);
+  expect((await w.show(1)).steps).toHaveLength(2);
+});
+
+test("nor once the server is killed, or with one that was not asked to review", async () => {
+  const { w, server, folder, edit, shows } = await reviewing();
+  const waiting = edit("a.txt", "", "WAITING");
+  await shows("WAITING");
+  await server.stop("SIGKILL");
+  expect(await waiting.decision).toBeUndefined();
+  expect(fs.existsSync(folder)).toBe(false);
+
+  await (await visit((await serve(w)).url)).row(1).waitFor();
+  expect(await edit("b.txt", "", "UNREVIEWED").decision).toBeUndefined();
+});
+
+test("the resident holds an edit too, and serves other hooks meanwhile", async () => {
+  const { w, you, chat, folder, edit, shows } = await reviewing({}, residentWorld());
+  await chat.shell("true");
+  const pid = await residentOf(w);
+  const waiting = edit("a.txt", "", "WAITING");
+  await shows("WAITING");
+  const request = fs.readdirSync(folder).find((name) => name.endsWith(".request"))!;
+  expect(JSON.parse(fs.readFileSync(path.join(folder, request), "utf8")).waiter.pid).toBe(pid);
+  await chat.shell("touch made");
+  await you.click("Reject");
+  expect(await waiting.decision).toMatchObject({ permissionDecision: "deny" });
+});
