@@ -62,6 +62,8 @@ export interface Setup {
   readonly uninstall: (target: SetupTarget) => SetupEffect<ReadonlyArray<FileEdit>>;
   /** What `init` must leave to the user. */
   readonly leftToUser: (target: SetupTarget) => ReadonlyArray<string>;
+  /** What in the agent's own settings keeps it from running hooks that are properly installed. */
+  readonly obstacles?: (target: SetupTarget) => SetupEffect<ReadonlyArray<Finding>>;
   /** Whether the connection works. Empty if it was never made. */
   readonly check: (target: SetupTarget) => SetupEffect<ReadonlyArray<Finding>>;
 }

@@ -212,6 +212,14 @@ test("status says what is not covered, and why", async () => {
   });
 });
 
+test("init says so when the agent will ignore the settings that it has just written", () => {
+  const w = world({ "../home/.claude/settings.json": '{\n  // mine\n  "model": "x"\n}\n' });
+  expect(w.cli(["init", "claude-code"])).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining("Remove the comments"),
+  });
+});
+
 test("--help fits on a screen and has examples", () => {
   const help = world().cli(["--help"]).stdout.trimEnd().split("\n");
   expect(help.length).toBeLessThanOrEqual(24);

@@ -69,9 +69,9 @@ const hooks = commandHooks({
   owned: ownedFiles,
 });
 
-/** What keeps Claude Code from running hooks that are properly installed. */
-const obstacles = (path: string): SetupEffect<ReadonlyArray<Finding>> =>
+const obstacles = (target: SetupTarget): SetupEffect<ReadonlyArray<Finding>> =>
   Effect.gen(function* () {
+    const path = settingsOf(target, yield* Host);
     const text = (yield* readSettings(path))?.trim() || "{}";
     if (Either.isLeft(Either.try((): unknown => JSON.parse(text)))) {
       const fix = "Remove the comments and trailing commas from it";
@@ -87,9 +87,10 @@ export const setup: Setup = {
   ...hooks,
   detect: Effect.flatMap(Host, (host) => isInstalled("claude", userFolder(host))),
   leftToUser: () => [],
+  obstacles,
   check: (target) =>
     Effect.gen(function* () {
       const findings = yield* hooks.check(target);
-      return findings.length > 0 ? [...findings, ...(yield* obstacles(settingsOf(target, yield* Host)))] : [];
+      return findings.length > 0 ? [...findings, ...(yield* obstacles(target))] : [];
     }),
 };

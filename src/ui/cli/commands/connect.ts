@@ -27,14 +27,17 @@ const apply = Effect.fnUntraced(function* (
   const reports = yield* Effect.forEach(chosen, ({ name, title, setup }) =>
     setup[direction](target).pipe(
       Effect.tap((edits) => (dryRun ? Effect.void : writeEdits(edits))),
+      Effect.zip((installing && setup.obstacles?.(target)) || Effect.succeed([])),
       Effect.match({
         onFailure: (failure) => ({ agent: name, title, files: [], next: [], error: printable(explain(failure)) }),
-        onSuccess: (edits) => ({
+        onSuccess: ([edits, obstacles]) => ({
           agent: name,
           title,
           error: undefined,
           files: edits.map((edit) => ({ path: edit.path, action: verbOf(edit) })),
-          next: installing ? setup.leftToUser(target) : [],
+          next: installing
+            ? [...setup.leftToUser(target), ...obstacles.map(({ text, fix }) => printable(`${text}. ${fix}.`))]
+            : [],
         }),
       }),
     ),
