@@ -94,7 +94,7 @@ const findTurn = (head: Head, history: History, point: Point) =>
       : refuse("That is a mark, and not a turn", "Use diff --since to compare with a mark"),
   );
 
-const changesFor = (
+export const changesFor = (
   head: Head,
   history: History,
   { chat, target, since, all }: DiffQuery,

@@ -2,8 +2,9 @@
 import * as Path from "node:path";
 import * as Effect from "effect/Effect";
 import * as Either from "effect/Either";
+import * as Layer from "effect/Layer";
 import { agents } from "../../../agents/registry.js";
-import { readerOf, Timeline } from "../../../api/timeline.js";
+import { changesFor, type Comparison, readerOf, Timeline } from "../../../api/timeline.js";
 import { allRunning, restoreView, timeOf, turnView } from "../../../api/views.js";
 import { attempt } from "../../../disk/attempt.js";
 import { Recorder } from "../../../hooks/recorder.js";
@@ -20,7 +21,7 @@ import { Objects } from "../../../store/objects.js";
 import { Project } from "../../../store/project.js";
 import { excludedBy } from "../../../workspace/ignore.js";
 import { Workspace } from "../../../workspace/workspace.js";
-import type { Board, FileRow, Input, OpenChat, Row } from "../protocol.js";
+import type { Board, FileRow, Input, OpenChat, Row, Span } from "../protocol.js";
 import { lastLeft, makeHandEdits } from "./hand-edits.js";
 import { Live } from "./live.js";
 import { chatRow, type Happening, happeningsOf } from "./rows.js";
@@ -69,7 +70,9 @@ const rowOf = ({ head, history }: Reading, happening: Happening, filesOf: (turn:
 };
 
 export const historyCalls = Effect.gen(function* () {
-  const [project, config, journal, objects] = [yield* Project, yield* Config, yield* Journal, yield* Objects];
+  const [project, config, objects] = [yield* Project, yield* Config, yield* Objects];
+  // A journal keeps only what its last reading decoded, so this one is not shared with plans, which read little.
+  const journal = yield* Effect.provide(Journal, Layer.fresh(Journal.Default));
   const [timeline, recorder, portOf, live] = [yield* Timeline, yield* Recorder, yield* ChatPorts, yield* Live];
   const [fileRow, handEdits] = [makeFileRows(), makeHandEdits(yield* Workspace)];
   let latest: Reading | undefined;
@@ -131,15 +134,24 @@ export const historyCalls = Effect.gen(function* () {
     return made;
   });
 
+  /** Only a comparison with the files as they are now needs more than the reading at hand. */
+  const compare = Effect.fnUntraced(function* (span: Span, path?: string) {
+    const { head, history } = yield* read;
+    const found = span.since === undefined ? changesFor(head, history, span) : undefined;
+    if (!found) return yield* timeline.compare({ ...span, paths: path === undefined ? undefined : [path] });
+    const changes = (yield* found).filter((change) => path === undefined || change.path === path);
+    return { changes: netFileChanges(changes), read: readerOf(objects.reader()) } satisfies Comparison;
+  });
+
   return {
     board,
     turn: ({ turn }: Input<"turn">) => Effect.map(timeline.show(turn), ({ prompt, steps }) => ({ prompt, steps })),
     compare: (span: Input<"compare">) =>
-      Effect.flatMap(timeline.compare(span), (found) =>
+      Effect.flatMap(compare(span), (found) =>
         attempt(() => found.changes.map((change) => fileRow(change, found.read))),
       ),
     comparedFile: ({ span, path }: Input<"comparedFile">) =>
-      Effect.flatMap(timeline.compare({ ...span, paths: [path] }), (found) => {
+      Effect.flatMap(compare(span, path), (found) => {
         const change = found.changes.find((one) => one.path === path);
         return attempt(() => (change ? sidesOf(change, found.read) : summary("No changes.")));
       }),
