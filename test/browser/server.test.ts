@@ -1,9 +1,12 @@
 // Whom the server answers, and with what.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { request } from "node:http";
 import { text } from "node:stream/consumers";
-import { expect, test } from "vitest";
-import { world } from "../support/world.js";
-import { serve } from "./session.js";
+import { expect, onTestFinished, test } from "vitest";
+import { shellWord } from "../../src/model/text.js";
+import { BIN, world } from "../support/world.js";
+import { eventually, serve } from "./session.js";
 
 /** Not `fetch`, which does not let a Host be set. */
 const ask = (url: string, { body = undefined as unknown, headers = {} } = {}) =>
@@ -66,4 +69,25 @@ test("a port that is taken, or is no port, is a usage error", async () => {
   const { port } = new URL((await serve(w)).url);
   expect(w.cli(["ui", "--port", port])).toMatchObject({ status: 2, stderr: expect.stringContaining("EADDRINUSE") });
   expect(w.cli(["ui", "--port", "65536"]).status).toBe(2);
+});
+
+test("only a terminal starts a browser, with an address that works once, and Ctrl-C ends it", async () => {
+  const w = world({ browser: `#!/bin/sh\necho "$1" >> opened\n` });
+  w.sh("chmod +x browser");
+  w.env.BROWSER = w.path("browser");
+  await serve(w);
+  const command = `exec ${[process.execPath, BIN, "ui"].map(shellWord).join(" ")}`;
+  const terminal = spawn("script", ["-qec", command, "/dev/null"], { cwd: w.root, env: w.env });
+  onTestFinished(() => void terminal.kill());
+  let shown = "";
+  terminal.stdout.on("data", (chunk) => (shown += chunk));
+  await eventually(() => shown).toContain("Ctrl-C stops it");
+  await eventually(() => w.exists("opened") && w.read("opened")).toMatch(/^http:\S+\n$/);
+
+  const ticket = w.read("opened").trim();
+  expect(shown).not.toContain(ticket);
+  expect(shown).toContain(new URL(String((await ask(ticket)).headers.location), ticket).href);
+  expect((await ask(ticket)).status).toBe(403);
+  terminal.stdin.write("\x03");
+  expect(await once(terminal, "exit")).toEqual([0, null]);
 });

@@ -8,9 +8,18 @@ import type { ReviewAnswer } from "../../src/model/review.js";
 import { makeReviews } from "../../src/store/reviews.js";
 import { claudeCode } from "./drivers/claude-code.js";
 import { codex } from "./drivers/codex.js";
-import { connect } from "./harness/driver.js";
+import { connect, type Driver } from "./harness/driver.js";
 
-test.for([claudeCode, codex])(
+/** With no edit allowed by its settings, so that only Accept can let one through. */
+const strictClaudeCode: Driver = {
+  ...claudeCode,
+  configure: async (sandbox, modelUrl) => {
+    await claudeCode.configure(sandbox, modelUrl);
+    sandbox.write("~/.claude/settings.json", { permissions: { defaultMode: "default" } });
+  },
+};
+
+test.for([strictClaudeCode, codex])(
   "$name writes only the edit that is accepted, and its model hears why",
   async (driver) => {
     const { sandbox, model, turn, write } = await connect(driver);

@@ -47,7 +47,7 @@ export const agent: Agent = {
   title: "Codex",
   command: COMMAND,
   decode,
-  // This hook can refuse a call but not approve one, so an accepted edit still meets Codex's own approvals.
+  // Only a refusal is passed on, so an accepted edit still meets Codex's own approvals.
   reply: (answer) => hookReply("UserPromptSubmit", answer.review?.accepted ? { ...answer, review: undefined } : answer),
   chat: async () => (await import("./chat.js")).chat,
   setup: async () => (await import("./setup.js")).setup,

@@ -31,7 +31,7 @@ export const ReviewPanel = ({ edit: { agent, files, until }, waiting, onAnswer }
     <section class="review" aria-label="Review">
       <header>
         <h2>
-          {printable(agent)} wants to change {count(files.length, "file")}
+          Review: {printable(agent)} wants to change {count(files.length, "file")}
         </h2>
         {waiting > 1 && <span class="badge">{waiting - 1} more waiting</span>}
         <p>

@@ -76,7 +76,7 @@ export const Turn = ({ row, ...context }: RowContext & { row: TurnRow }) => {
 
   return (
     <li class={`row turn ${state} ${current ? "current" : ""}`} aria-label={`Turn ${turn}`}>
-      <span class="node" aria-hidden>
+      <span class={turn > 999 ? "node long" : "node"} aria-hidden>
         {turn}
       </span>
       <div class="body">
