@@ -43,6 +43,7 @@ export const withPromises = async (decision: Decision) => {
     { tool: "write", paths: ["a"], detail: "" } satisfies T.StepOptions,
     async () => 1,
   )) satisfies number;
+  (await turn.review({ tool: "write", files: { a: "text", b: null } }))?.accepted satisfies boolean | undefined;
   await turn.end();
   (await chat.messages<{ role: string }>()) satisfies Array<{ role: string }>;
   (await chat.diff({ target: 1, since: "mark", all: true, paths: ["a"] })) satisfies string;
