@@ -1,0 +1,56 @@
+// npm run bench [-- --sizes 1000,10000 --only withResident,library --rounds 15 --turns 10000]
+// Prints the tables of docs/speed.md. A missed target is marked, and is no failure: machines differ.
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { parseArgs } from "node:util";
+import { recordHistory } from "./history.mjs";
+import { makeReport, run } from "./measure.mjs";
+import * as suites from "./suites.mjs";
+import { makeTree } from "./tree.mjs";
+
+/** In order, each with the one size that it needs, if it does not run at all of them. */
+const PLAN = [
+  ["withoutResident"],
+  ["withResident"],
+  ["library"],
+  ["commands"],
+  ["longHistory", 1000],
+  ["largeUndo", 10_000],
+];
+
+const text = (value) => ({ type: "string", default: value });
+const { values } = parseArgs({
+  options: {
+    sizes: text("1000,10000,100000"),
+    only: text(PLAN.map(([name]) => name).join()),
+    rounds: text("15"),
+    turns: text("10000"),
+  },
+});
+const [sizes, only] = [values.sizes.split(",").map(Number), values.only.split(",")];
+const [rounds, turns] = [Number(values.rounds), Number(values.turns)];
+if (!sizes.every((size) => size >= 1000) || !(rounds >= 1 && rounds <= 90) || !(turns >= 1))
+  throw new Error("Sizes start at 1000, rounds go from 1 to 90, and turns start at 1");
+if (!only.every((name) => Object.hasOwn(suites, name))) throw new Error(`--only takes ${Object.keys(suites).join()}`);
+
+const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "takeback-bench-")));
+const report = makeReport();
+try {
+  const git = run("git", ["--version"]).stdout.trim();
+  console.log(`${os.availableParallelism()} × ${os.cpus()[0]?.model}, ${os.type()}, Node ${process.version}, ${git}`);
+  const needsHistory = only.includes("commands") || only.includes("longHistory");
+  const lendHistory = needsHistory ? await recordHistory(scratch, turns) : undefined;
+  for (const files of sizes) {
+    const root = path.join(scratch, `project-${files}`);
+    makeTree(root, files);
+    report.section(`${files.toLocaleString("en")} files (load average ${os.loadavg()[0].toFixed(1)})`);
+    const setting = { scratch, root, files, report, rounds, turns, lendHistory };
+    const stores = await suites.firstScan(setting);
+    for (const [name, size = files] of PLAN)
+      if (only.includes(name) && size === files) await suites[name]({ ...setting, ...stores });
+  }
+  console.log(`\nTargets missed: ${report.missed()}`);
+} finally {
+  fs.rmSync(scratch, { recursive: true, force: true });
+}
