@@ -21,9 +21,17 @@ const common = {
   resolve: { alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" } },
 };
 
-const bundle = (name) =>
+/** No hook sets an agent up or moves its chat, and what those need of Effect would be loaded by every hook. */
+const isForCommandsOnly = (id, importer) =>
+  /^\.\/(chat|setup)\.js$/.test(id) && /agents.[\w-]+.index\.ts$/.test(importer);
+
+/** Effect looks at these as it loads, if they are there. Each look makes Node load modules that a hook has no use for. */
+const UNUSED_BY_HOOKS = { performance: "undefined", "process.stdout": "undefined" };
+
+const bundle = (name, options) =>
   build({
     ...common,
+    ...options,
     input: `src/bin/${name}.ts`,
     output: {
       dir: path.join(DIST, name),
@@ -62,7 +70,10 @@ const types = () =>
   });
 
 fs.rmSync(DIST, { recursive: true, force: true });
-await launcher([await bundle("hook"), await bundle("cli")]);
+await launcher([
+  await bundle("hook", { external: isForCommandsOnly, transform: { define: UNUSED_BY_HOOKS } }),
+  await bundle("cli"),
+]);
 await library();
 await bundle("web");
 await buildPage(DIST);

@@ -1,6 +1,6 @@
 // Loads a bundle through V8's code cache, which saves most of the time that parsing Effect takes.
 // A cache is named by the build and by Node's version, and checked against a sum: V8 trusts what it is given.
-import * as fs from "node:fs";
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import * as Path from "node:path";
 import type { Script } from "node:vm";
 
@@ -34,7 +34,7 @@ const quietly = <A>(work: () => A): A | undefined => {
 };
 
 const readCache = (file: string) => {
-  const bytes = fs.readFileSync(file);
+  const bytes = readFileSync(file);
   if (bytes.readUInt32BE(0) !== crc32(bytes.subarray(4))) return undefined;
   let at = bytes.indexOf(0x0a, 4) + 1;
   const { runs, lengths } = JSON.parse(bytes.toString("utf8", 4, at)) as Cache;
@@ -51,17 +51,20 @@ const writeCache = (file: string, runs: Cache["runs"], code: ReadonlyMap<string,
     ...code.values(),
   ]);
   bytes.writeUInt32BE(crc32(bytes.subarray(4)));
-  if (!fs.existsSync(Path.dirname(file))) fs.mkdirSync(Path.dirname(file), 0o700);
+  if (!existsSync(Path.dirname(file))) mkdirSync(Path.dirname(file), 0o700);
   const temporary = `${file}.${process.pid}.tmp`;
   try {
-    fs.writeFileSync(temporary, bytes, { mode: 0o600 });
-    fs.renameSync(temporary, file);
+    writeFileSync(temporary, bytes, { mode: 0o600 });
+    renameSync(temporary, file);
   } finally {
-    fs.rmSync(temporary, { force: true });
+    rmSync(temporary, { force: true });
   }
 };
 
-export const loadBundle = ({ entry, file, kind, warmUps }: Loading): unknown => {
+export const loadBundle = ({ entry, file: stem, kind, warmUps }: Loading): unknown => {
+  // V8 refuses code that was compiled under other flags, so each set of them has a cache of its own.
+  const flags = [...process.execArgv, process.env.NODE_OPTIONS ?? ""].join("");
+  const file = flags === "" ? stem : `${stem}-${crc32(Buffer.from(flags)).toString(36)}`;
   const { runs = {}, code = new Map<string, Buffer>() } = quietly(() => readCache(file)) ?? {};
   const loaded = new Map<string, { readonly script: Script; readonly module: { exports: unknown } }>();
 
@@ -70,7 +73,7 @@ export const loadBundle = ({ entry, file, kind, warmUps }: Loading): unknown => 
     const known = loaded.get(name);
     if (known) return known.module.exports;
     const filename = Path.join(Path.dirname(entry), name);
-    const source = `(function(exports,require,module){${fs.readFileSync(filename, "utf8")}\n})`;
+    const source = `(function(exports,require,module){${readFileSync(filename, "utf8")}\n})`;
     const script = new (vm().Script)(source, { filename, cachedData: code.get(name) });
     const module = { exports: {} };
     loaded.set(name, { script, module });

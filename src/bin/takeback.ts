@@ -38,9 +38,10 @@ const hook = async (agent: string): Promise<void> => {
 const start = async (): Promise<void> => {
   const word = argv.slice(isHook ? 1 : 0).find((found) => /^[a-z][a-z-]{0,15}$/.test(found)) ?? "";
   if (!isHook) return (load("cli", word) as typeof Cli).start({ argv, script: __filename, version: VERSION });
-  if (argv[1] !== "--resident") return hook(argv.slice(1).find((found) => !found.startsWith("-")) ?? "");
-  await (load("hook", "resident") as typeof Hook).reside({ root: argv[2] ?? "", script: __filename, build: BUILD });
-  // Whoever is still connected learns in this way that it has gone.
+  if (argv[1] !== "--resident") await hook(argv.slice(1).find((found) => !found.startsWith("-")) ?? "");
+  else
+    await (load("hook", "resident") as typeof Hook).reside({ root: argv[2] ?? "", script: __filename, build: BUILD });
+  // All is written by now, and the agent need not wait for Node to tidy up.
   process.exit();
 };
 

@@ -93,7 +93,7 @@ export class Upkeep extends Effect.Service<Upkeep>()("takeback/Upkeep", {
       const walk = doubtful(workspace, index);
       const paths: Array<string> = [];
       const slice = attempt(() => {
-        for (const until = performance.now() + SLICE_MS; performance.now() < until;) {
+        for (const until = Date.now() + SLICE_MS; Date.now() < until;) {
           const next = walk.next();
           if (next.done) return false;
           for (const path of next.value) paths.push(path);

@@ -1,12 +1,21 @@
 // The journal's records: everything that takeback remembers. docs/store.md describes the format.
-import * as Schema from "effect/Schema";
+// By name: taking the module apart with `const` would keep all of it in the bundles, and slow every start.
+import {
+  Array as List,
+  Boolean as Flag,
+  Literal,
+  Number as Count,
+  optional,
+  String as Text,
+  Struct,
+  TaggedStruct,
+  Union,
+} from "effect/Schema";
 import { Change } from "./change.js";
 import { FileState, Hash } from "./file-state.js";
 import { ProjectPath } from "./path.js";
 
 export const STORE_FORMAT = 1;
-
-const { Array: List, Boolean: Flag, Number: Count, String: Text, Literal, optional, Struct, TaggedStruct } = Schema;
 
 /** A process, told apart from a later one with the same number and from one on another machine. */
 export const ProcessId = Struct({ pid: Count, started: Text, space: Text });
@@ -99,7 +108,7 @@ export const GapReason = Literal(
 );
 export type GapReason = typeof GapReason.Type;
 
-export const JournalRecord = Schema.Union(
+export const JournalRecord = Union(
   /** Opens each segment with what must outlive the segments before it. */
   TaggedStruct("SegmentStarted", { turns: Count, restores: Count, rules: Text, workspaceSince: optional(Count) }),
   TaggedStruct("Prompt", {

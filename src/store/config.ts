@@ -61,8 +61,15 @@ export class Config extends Effect.Service<Config>()("takeback/Config", {
     const disk = yield* Disk;
     const { store } = yield* Host;
     const fileOf = (project: ProjectRef | undefined): string => Path.join(project?.folder ?? store, "settings.json");
-    const read = (project: ProjectRef | undefined) =>
-      decode(fileOf(project), readSavedText(disk, fileOf(project)), !project);
+    /** One event asks several times. A file is read each time, and decoded when it has changed. */
+    const decoded = new Map<string, ReturnType<typeof decode> & { readonly text: string }>();
+    const read = (project: ProjectRef | undefined) => {
+      const file = fileOf(project);
+      const [text, known] = [readSavedText(disk, file), decoded.get(file)];
+      const now = known?.text === text ? known : { ...decode(file, text, !project), text };
+      decoded.set(file, now);
+      return now;
+    };
 
     const load = (project: ProjectRef | undefined) =>
       attempt((): Loaded => {

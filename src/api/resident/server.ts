@@ -40,8 +40,8 @@ const makeHeartbeat = () => {
   const waiting = new Set<Socket>();
   let [timer, last]: [NodeJS.Timeout | undefined, number] = [undefined, 0];
   const beat = (): void => {
-    if (performance.now() - last < HEARTBEAT_MS / 2) return;
-    last = performance.now();
+    if (Date.now() - last < HEARTBEAT_MS / 2) return;
+    last = Date.now();
     for (const connection of waiting) connection.write(lineOf({}));
   };
   const include = (connection: Socket): void => {

@@ -1,13 +1,12 @@
 // All that the page and its server say to each other. The page imports only the types.
 import * as Schema from "effect/Schema";
+import { Boolean as Flag, Literal, NonNegativeInt, optional, String as Text, Struct } from "effect/Schema";
 import type { FileView, MarkView, RestoreView, StepView, TurnView } from "../../api/views.js";
 import { ProjectPath } from "../../model/path.js";
 import { ReviewAnswer } from "../../model/review.js";
 import { type SettingKey, type Settings, SettingsSchema } from "../../model/settings.js";
 import { DECISIONS } from "../../restore/decide.js";
 import type { Outcome } from "../../restore/outcome.js";
-
-const { Boolean: Flag, String: Text, Literal, NonNegativeInt, optional, Struct } = Schema;
 
 const chat = optional(Text);
 const RestoreRequest = Schema.Union(
