@@ -6,24 +6,18 @@ import path from "node:path";
 import { parseArgs } from "node:util";
 import { recordHistory } from "./history.mjs";
 import { makeReport, run } from "./measure.mjs";
-import * as suites from "./suites.mjs";
+import { commands, firstScan, largeUndo, library, longHistory, withoutResident, withResident } from "./suites.mjs";
 import { makeTree } from "./tree.mjs";
 
-/** In order, each with the one size that it needs, if it does not run at all of them. */
-const PLAN = [
-  ["withoutResident"],
-  ["withResident"],
-  ["library"],
-  ["commands"],
-  ["longHistory", 1000],
-  ["largeUndo", 10_000],
-];
+const SUITES = { withoutResident, withResident, library, commands, longHistory, largeUndo };
+/** The suites that run at one size only. */
+const ONLY_AT = { longHistory: 1000, largeUndo: 10_000 };
 
 const text = (value) => ({ type: "string", default: value });
 const { values } = parseArgs({
   options: {
     sizes: text("1000,10000,100000"),
-    only: text(PLAN.map(([name]) => name).join()),
+    only: text(Object.keys(SUITES).join()),
     rounds: text("15"),
     turns: text("10000"),
   },
@@ -32,7 +26,7 @@ const [sizes, only] = [values.sizes.split(",").map(Number), values.only.split(",
 const [rounds, turns] = [Number(values.rounds), Number(values.turns)];
 if (!sizes.every((size) => size >= 1000) || !(rounds >= 1 && rounds <= 90) || !(turns >= 1))
   throw new Error("Sizes start at 1000, rounds go from 1 to 90, and turns start at 1");
-if (!only.every((name) => Object.hasOwn(suites, name))) throw new Error(`--only takes ${Object.keys(suites).join()}`);
+if (!only.every((name) => Object.hasOwn(SUITES, name))) throw new Error(`--only takes ${Object.keys(SUITES).join()}`);
 
 const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "takeback-bench-")));
 const report = makeReport();
@@ -46,9 +40,9 @@ try {
     makeTree(root, files);
     report.section(`${files.toLocaleString("en")} files (load average ${os.loadavg()[0].toFixed(1)})`);
     const setting = { scratch, root, files, report, rounds, turns, lendHistory };
-    const stores = await suites.firstScan(setting);
-    for (const [name, size = files] of PLAN)
-      if (only.includes(name) && size === files) await suites[name]({ ...setting, ...stores });
+    const stores = await firstScan(setting);
+    for (const [name, suite] of Object.entries(SUITES))
+      if (only.includes(name) && (ONLY_AT[name] ?? files) === files) await suite({ ...setting, ...stores });
   }
   console.log(`\nTargets missed: ${report.missed()}`);
 } finally {

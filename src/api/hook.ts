@@ -27,7 +27,7 @@ import { cleanUpIfDue } from "./upkeep/schedule.js";
 const RECOVERY_WAIT_MS = 10_000;
 const NOT_RECORDED = "This step was not recorded, so it cannot be undone.";
 
-/** How far a resident has got with a payload: the replies to its first events, and the draft for the next. */
+/** How far a resident has got with a payload: what it has to say so far, a person's review included, and its draft. */
 export interface Handover {
   readonly replies: ReadonlyArray<Reply>;
   readonly event: number;
@@ -109,6 +109,8 @@ export const makeHookHandler = Effect.fnUntraced(function* (runTyped: RunTyped) 
     { agent, sentAt, onShellStep }: HookCall,
     event: AgentEvent,
     edits: Decoded["proposed"],
+    hand: (draft: Draft, replies: ReadonlyArray<Reply>) => Effect.Effect<void>,
+    earlier: Draft | undefined,
   ) {
     const excess = excessIn(event);
     if (excess !== undefined) return yield* new BadPayload({ problem: excess });
@@ -122,7 +124,7 @@ export const makeHookHandler = Effect.fnUntraced(function* (runTyped: RunTyped) 
     const services = yield* servicesOf(project);
     // The files are captured after the wait, so that what a person does to them meanwhile is not the agent's.
     const reviewed: Reply =
-      edits && event._tag === "BeforeTool" && event.paths
+      edits && event._tag === "BeforeTool" && event.paths && !earlier
         ? yield* review({ agent, chat: event.chat, call: event.call, tool: event.tool, cwd: event.cwd, edits }).pipe(
             Effect.map((given) => ({ review: given })),
             Effect.catchAllCause(complain(event.chat, "This edit could not be held for review.")),
@@ -142,6 +144,7 @@ export const makeHookHandler = Effect.fnUntraced(function* (runTyped: RunTyped) 
     );
     // Caught here, because what recovery has to say is said only once and must not be lost with this failure.
     const reply = yield* Effect.flatMap(Recorder, (recorder) => recorder.record(agent, event, sentAt)).pipe(
+      Effect.provideService(Drafts, { earlier, hand: (draft) => hand(draft, [reviewed, recovered]) }),
       Effect.catchAllCause(complain(event.chat, NOT_RECORDED)),
       Effect.provide(services),
     );
@@ -158,10 +161,11 @@ export const makeHookHandler = Effect.fnUntraced(function* (runTyped: RunTyped) 
     for (const [n, event] of events.entries()) {
       if (n < (handover?.event ?? 0)) continue;
       const earlier = n === handover?.event ? handover.draft : undefined;
-      const drafts = { earlier, hand: (draft: Draft) => hand({ replies, event: n, draft }) };
+      const handOn = (draft: Draft, more: ReadonlyArray<Reply>) =>
+        hand({ replies: [...replies, ...more], event: n, draft });
       const failed = complain(event.chat, NOT_RECORDED);
       replies.push(
-        ...(yield* Effect.catchAllCause(Effect.provideService(record(call, event, proposed), Drafts, drafts), (cause) =>
+        ...(yield* Effect.catchAllCause(record(call, event, proposed, handOn, earlier), (cause) =>
           Effect.map(failed(cause), Array.of<Reply>),
         )),
       );
