@@ -37,7 +37,7 @@ const changes = (head: Head, agenda: Agenda, job: Job, survey: Survey | undefine
   const watched = new Set(head.steps.flatMap(({ watch }) => watch.map(({ path }) => path)));
   const scanned = (survey?.differences ?? [])
     .filter(({ path }) => !watched.has(path))
-    .map((seen): Observation => ({ ...seen, at: timeOf(seen), unsure: head.pending !== undefined }));
+    .map((seen): Observation => ({ ...seen, at: timeOf(seen), unsure: seen.unsure || head.pending !== undefined }));
   const covered = head.steps.filter(({ seq }) => survey?.covered.some((step) => step.seq === seq));
   return [
     ...compared.flatMap(({ outside }) => outside ?? []),

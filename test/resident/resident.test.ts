@@ -239,6 +239,7 @@ describe.runIf(linux)("a write that raises no event", () => {
     const { chat, pid } = await settled(w);
     await chat.prompt();
     w.sh(unheardWrite);
+    await eventually(() => expect(Date.now() - fs.statSync(w.path("a")).ctimeMs).toBeGreaterThan(50));
     const step = await chat.openShell();
     process.kill(pid, "SIGKILL");
     await step.close();
