@@ -18,12 +18,20 @@ export const MAX_SCANNED_DEPTH = 256;
 /** Above this a diff shows a summary. */
 export const MAX_DIFF_BYTES = 2 * 1024 * 1024;
 
+const closingQuote = (json: string, opening: number): number => {
+  for (let at = opening; (at = json.indexOf('"', at + 1)) >= 0;) {
+    let backslashes = 0;
+    while (json[at - backslashes - 1] === "\\") backslashes++;
+    if (backslashes % 2 === 0) return at;
+  }
+  return json.length;
+};
+
 /** Asked before parsing, which takes many times the text's size for each level. */
 export const nestsTooDeep = (json: string): boolean => {
-  for (let at = 0, depth = 0, quoted = false; at < json.length; at++) {
+  for (let at = 0, depth = 0; at < json.length; at++) {
     const character = json[at];
-    if (character === '"') quoted = !quoted;
-    else if (quoted) at += character === "\\" ? 1 : 0;
+    if (character === '"') at = closingQuote(json, at);
     else if (character === "]" || character === "}") depth--;
     else if ((character === "[" || character === "{") && ++depth > MAX_JSON_DEPTH) return true;
   }

@@ -2,6 +2,7 @@
 import * as Path from "node:path";
 import { type Environment, storeOf } from "../../disk/folders.js";
 import type { Handover, HookCall } from "../hook.js";
+import { MAX_PATH_LENGTH, nestsTooDeep } from "../../model/limits.js";
 import { socketNear, withShortPath } from "./address.js";
 import { HEARTBEAT_MS, type Message, type Request, viewOf } from "./protocol.js";
 
@@ -47,8 +48,9 @@ export const ask = (socket: string, request: Request, firstWordMs = FIRST_WORD_M
 /** Every agent's payload names its folder in the same way. One that does not is left to the hook. */
 const socketFor = (env: Environment, input: string): string | undefined => {
   try {
+    if (nestsTooDeep(input)) return undefined;
     const { cwd } = JSON.parse(input) as { readonly cwd: string };
-    return Path.isAbsolute(cwd) ? socketNear(storeOf(env), cwd) : undefined;
+    return Path.isAbsolute(cwd) && cwd.length <= MAX_PATH_LENGTH ? socketNear(storeOf(env), cwd) : undefined;
   } catch {
     return undefined;
   }
