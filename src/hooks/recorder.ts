@@ -98,7 +98,8 @@ export class Recorder extends Effect.Service<Recorder>()("takeback/Recorder", {
       const [state, turn] = [chatOf(head, chat), turnOf(head, event)];
       // A sender's open step may be this very call, under an id that has changed.
       const isKnown = (step: OpenStep) => step.call === call || (isOpen(step) && step.subagent === subagent);
-      if (!state?.running || turn === undefined || head.steps.some((step) => step.chat === chat && isKnown(step))) return;
+      if (!state?.running || turn === undefined || head.steps.some((step) => step.chat === chat && isKnown(step)))
+        return;
       const { turns } = yield* journal.history((read) => read.turns.has(state.recent.at(-2)?.turn ?? turn));
       const heard = [...turns.values()].some(({ steps }) => steps.some((step) => step.call === call));
       const noted = turns.get(turn)?.gaps.some(({ reason }) => reason === "hook-failed");

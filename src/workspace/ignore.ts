@@ -13,12 +13,15 @@ export type Matcher = (path: string, isFolder: boolean) => boolean;
 const compile = (text: string) =>
   ignore({ ignorecase: process.platform !== "linux", allowRelativePaths: true }).add(text.replace(/^\uFEFF/, ""));
 
-/** Outside the project only a file's name is matched, so `.env` and `*.pem` hold everywhere. */
+/**
+ * Outside the project only a file's name is matched, so `.env` and `*.pem` hold everywhere.
+ * An accent matches whether it is one code point or two: macOS and a keyboard may not agree.
+ */
 export const excludedBy = (rules: string): Matcher => {
   if (rules.trim() === "") return () => false;
-  const matcher = compile(rules);
+  const matcher = compile(rules.normalize());
   return (path, isFolder) =>
-    path !== ROOT && matcher.ignores((isOutside(path) ? nameOf(path) : path) + (isFolder ? "/" : ""));
+    path !== ROOT && matcher.ignores((isOutside(path) ? nameOf(path) : path).normalize() + (isFolder ? "/" : ""));
 };
 
 interface Rules {
