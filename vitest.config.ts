@@ -5,13 +5,14 @@ const project = (name: string, include: string, exclude: string[] = []) => ({
     name,
     include: [include],
     exclude: ["**/node_modules/**", ...exclude],
-    testTimeout: 180_000,
+    // A fault test is hundreds of trials, and a long fuzz takes as long as it is asked to.
+    testTimeout: process.env.FUZZ_RUNS ? 0 : name === "faults" ? 900_000 : 180_000,
     hookTimeout: 180_000,
   },
 });
 
-/** Suites that install or launch something big, each behind a script of its own. */
-const heavy = ["real-agents", "package", "browser"];
+/** Suites that take minutes, or install or launch something big, each behind a script of its own. */
+const heavy = ["faults", "real-agents", "package", "browser"];
 
 export default defineConfig({
   test: {

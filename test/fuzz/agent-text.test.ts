@@ -3,8 +3,8 @@ import { expect, test } from "vitest";
 import { patchPaths } from "../../src/agents/patch-paths.js";
 import { splitWords, typedCommand } from "../../src/agents/typed.js";
 import { shellWord } from "../../src/model/text.js";
+import { runs } from "./runs.js";
 
-const runs = { numRuns: Number(process.env.FUZZ_RUNS ?? 200), seed: Number(process.env.FUZZ_SEED ?? 1) };
 const awkward = fc.string({ unit: fc.constantFrom(...Array.from(`ab '"\\-*+:é\t`)) });
 
 test("words that takeback quotes for the user to type come back the same", () => {
@@ -12,7 +12,7 @@ test("words that takeback quotes for the user to type come back the same", () =>
     fc.property(fc.array(awkward), (words) => {
       expect(splitWords(words.map(shellWord).join(" "))).toEqual(words);
     }),
-    runs,
+    runs(),
   );
 });
 
@@ -22,7 +22,7 @@ test("no sentence after a command's name is taken for a command", () => {
     fc.property(fc.constantFrom("undo", "redo", "rewind", "mark", "help", "log"), sentence, (name, words) => {
       expect(typedCommand(`takeback ${name} ${words.join(" ")}`, "takeback")).toBeUndefined();
     }),
-    runs,
+    runs(),
   );
 });
 
@@ -40,6 +40,6 @@ test("a patch gives exactly the paths in its headers, whatever it adds", () => {
       ]);
       expect(patchPaths(lines.join(end))).toEqual([...new Set(files.map(({ path }) => path))]);
     }),
-    runs,
+    runs(),
   );
 });

@@ -2,8 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { callRow, promptRow, rowsBefore } from "../../src/agents/claude-code/cut.js";
 import { ancestry, callsOf, parseTranscript, refOf, resultsOf } from "../../src/agents/claude-code/transcript.js";
-
-const runs = { numRuns: Number(process.env.FUZZ_RUNS ?? 200), seed: Number(process.env.FUZZ_SEED ?? 1) };
+import { runs } from "./runs.js";
 
 /** A turn: how many turns Claude Code's own rewind drops before it, and how many calls each of its replies makes. */
 const turn = fc.record({
@@ -60,7 +59,7 @@ test("every cut ends on the prompts that the chat then held, with no call unansw
         }
       }
     }),
-    runs,
+    runs(),
   );
 });
 
@@ -73,6 +72,6 @@ test("damage costs no more than the rows that it touches", () => {
       expect(rows.length).toBeGreaterThanOrEqual(parseTranscript(bytes).rows.length - 1);
       for (const row of rows.filter(refOf)) expect(rowsBefore(rows, row)).not.toContain(row);
     }),
-    runs,
+    runs(),
   );
 });

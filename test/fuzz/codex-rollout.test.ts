@@ -5,8 +5,7 @@ import { makeDisk } from "../../src/disk/disk.js";
 import { makeHost } from "../../src/disk/host.js";
 import { nodeSyscalls } from "../../src/disk/syscalls.js";
 import { scratchHome } from "../agents/scratch-home.js";
-
-const runs = { numRuns: Number(process.env.FUZZ_RUNS ?? 100), seed: Number(process.env.FUZZ_SEED ?? 1) };
+import { runs } from "./runs.js";
 
 const line = (type: string, payload: object) => `${JSON.stringify({ type, payload })}\n`;
 const started = (turn: string) => line("event_msg", { type: "task_started", turn_id: turn });
@@ -37,6 +36,6 @@ test("a turn's lineage is the turns that its thread holds, across any chain of r
         expect(lineageOf(disk, host, path, turn)).toEqual(held.map((each) => each.turn).toReversed());
       }
     }),
-    runs,
+    runs(100),
   );
 });

@@ -1,8 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { copyBefore, nextRef, parseTranscript } from "../../src/agents/gemini-cli/transcript.js";
-
-const runs = { numRuns: Number(process.env.FUZZ_RUNS ?? 200), seed: Number(process.env.FUZZ_SEED ?? 1) };
+import { runs } from "./runs.js";
 
 const action = fc.record({
   kind: fc.constantFrom("prompt", "prompt", "prompt", "rewind", "compress", "fork", "tear"),
@@ -50,7 +49,7 @@ test("through any rewinds, compressions and forks, refs are never reused and the
         expect(parseTranscript(file)!.live.map(({ ref }) => ref)).toEqual(live.map(({ ref }) => ref));
       }
     }),
-    runs,
+    runs(),
   );
 });
 
@@ -63,6 +62,6 @@ test("any rows at all are either understood or refused", () => {
       const transcript = parseTranscript(text);
       for (const { at } of transcript?.prompts ?? []) expect(rows[at - 1]).toMatchObject({ type: "user" });
     }),
-    runs,
+    runs(),
   );
 });

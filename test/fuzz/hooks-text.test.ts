@@ -4,8 +4,7 @@ import { expect, test } from "vitest";
 import { checkShape, staleEvents, withHooks, withoutHooks } from "../../src/agents/setup/hooks-text.js";
 import { receiptFor, withReceipt } from "../../src/agents/setup/receipt.js";
 import { parseSettingsFile } from "../../src/model/jsonc.js";
-
-const runs = { numRuns: Number(process.env.FUZZ_RUNS ?? 300), seed: Number(process.env.FUZZ_SEED ?? 1) };
+import { runs } from "./runs.js";
 
 const group = (command: string) => ({ hooks: [{ type: "command", command }] });
 const set = { groups: { Stop: group("ours"), PreToolUse: group("ours") }, isOurs: (text: string) => text === "ours" };
@@ -58,7 +57,7 @@ test("adding hooks keeps the user's settings, adds ours last, and is idempotent"
       expect(valueOf(installed)).toEqual({ ...rest, hooks: { ...hooks, ...Object.fromEntries(ours) } });
       expect(withHooks(installed, set)).toBe(installed);
     }),
-    runs,
+    runs(300),
   );
 });
 
@@ -71,7 +70,7 @@ test("removing them leaves valid settings with every comment, and with the recei
       expect(stripped?.match(/\/\/ a|\/\* \]/g) ?? null).toEqual(text.match(/\/\/ a|\/\* \]/g));
       expect(withReceipt(stripped, receiptFor(text, stripped))).toBe(text);
     }),
-    runs,
+    runs(300),
   );
 });
 
@@ -88,6 +87,6 @@ test("damaged settings are either refused with a line, or edited into settings t
       expect(Either.isRight(checkShape("settings.json", withHooks(text, set), set))).toBe(true);
       expect(staleEvents(withHooks(text, set), set)).toEqual([]);
     }),
-    runs,
+    runs(300),
   );
 });

@@ -3,8 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { TUI_PLUGIN, withoutPlugin, withPlugin } from "../../src/agents/opencode/tui-settings.js";
 import { branchBefore } from "../../src/agents/pi/transcript.js";
-
-const runs = { numRuns: Number(process.env.FUZZ_RUNS ?? 200), seed: Number(process.env.FUZZ_SEED ?? 1) };
+import { runs } from "./runs.js";
 
 const HEADER = JSON.stringify({ type: "session", version: 3, cwd: "/" });
 const promptLine = (n: number, parent: number | null) =>
@@ -25,7 +24,7 @@ test("a cut of any pi chat is exactly the prompt's ancestors, whatever junk lies
       const at = pick % tree.length;
       expect(Either.getOrThrow(branchBefore(text, String(at))).lines).toEqual(above(at));
     }),
-    runs,
+    runs(),
   );
 });
 
@@ -37,7 +36,7 @@ test("with any parents at all, a cut of a pi chat is refused or is one unbroken 
       const entries = [...cut.right.lines, promptLine(0, parents[0]!)].map((line) => JSON.parse(line));
       expect(entries.map(({ parentId }) => parentId)).toEqual([null, ...entries.slice(0, -1).map(({ id }) => id)]);
     }),
-    runs,
+    runs(),
   );
 });
 
@@ -54,6 +53,6 @@ test("listing our plugin in tui.json changes nothing else, and is undone byte fo
       expect(withPlugin(listed)).toBe(listed);
       expect(withoutPlugin(listed)).toBe(text);
     }),
-    runs,
+    runs(),
   );
 });
