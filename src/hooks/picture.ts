@@ -85,10 +85,10 @@ export const makePicture = (watcher: Watcher) => {
       };
     },
 
-    /** Those of the paths for which no event has come. None if that cannot be told. */
+    /** Those of the paths for which no event has come. All of them if that cannot be told. */
     unheard: async (index: Index, terms: string, paths: Iterable<string>): Promise<Array<string>> => {
       const now = await sync(index, terms);
-      if (!now) return [];
+      if (!now) return [...paths];
       const isOwed = (path: string) => now.owed.has(path) || now.linked.has(path);
       return [...paths].filter((path) => ![path, ...ancestorsOf(path)].some(isOwed));
     },

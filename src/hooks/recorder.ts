@@ -59,6 +59,7 @@ export class Recorder extends Effect.Service<Recorder>()("takeback/Recorder", {
       yield* attempt(() => job.capture.take(pathsToCompare(head, agenda, job, extent !== undefined)));
       if (extent === undefined) return yield* commit(job, undefined);
 
+      yield* upkeep.beforeScan;
       const { settings, rules, limits } = job;
       const only = extent === "everything" ? undefined : extent;
       // A step that is ending has more to lose by not waiting than one that has not begun.
@@ -113,6 +114,7 @@ export class Recorder extends Effect.Service<Recorder>()("takeback/Recorder", {
       const repeated = isRepeat(head, event);
       if (repeated && !earlier) return {};
       if (event._tag === "Lineage") return isLinedUp(head, event) ? {} : yield* Effect.as(lineUp(agent, event), {});
+      if (event._tag === "Missed") yield* missed.note({ chat: event.chat, detail: event.detail });
       if (event._tag === "AfterTool" && event.surelyRan && settings.enabled) yield* noteIfUnheard(head, event);
 
       // A resident may have died between recording a shell step's start and saving the scan that goes with it.

@@ -118,9 +118,9 @@ export class Scanner extends Effect.Service<Scanner>()("takeback/Scanner", {
       };
 
       const runPart = Effect.fnUntraced(function* (paths: ReadonlySet<string>) {
-        const wanted = unheard ? yield* Effect.promise(async () => picture?.unheard(index, terms, paths)) : paths;
-        picture?.owe(wanted ?? []);
-        return { ...(yield* run(wanted ?? [])), watchedAt: last.watchedAt };
+        const wanted = unheard && picture ? yield* Effect.promise(() => picture.unheard(index, terms, paths)) : paths;
+        picture?.owe(wanted);
+        return { ...(yield* run(wanted)), watchedAt: last.watchedAt };
       });
 
       const runWhole = Effect.gen(function* () {

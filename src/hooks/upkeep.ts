@@ -1,5 +1,6 @@
-// What a process that stays does between steps: it finishes a scan that timed out, and after each turn checks the
+// What a process that stays does between steps: it finishes a scan that timed out, and around each turn checks the
 // watcher's picture against the disk. It works in short slices, so that hooks are served in between.
+// Any other process makes a check that is still owed before it relies on the journal.
 import * as Effect from "effect/Effect";
 import { attempt } from "../disk/attempt.js";
 import { explain, type StoreError } from "../model/errors.js";
@@ -12,6 +13,7 @@ import { Config } from "../store/config.js";
 import { IndexFile } from "../store/index-file.js";
 import { Journal } from "../store/journal.js";
 import { Project } from "../store/project.js";
+import { makeUnchecked } from "../store/unchecked.js";
 import { Warnings } from "../store/warnings.js";
 import { excludedBy } from "../workspace/ignore.js";
 import { doubtful } from "../workspace/verify.js";
@@ -22,6 +24,8 @@ import { attributeUnheard } from "./unheard.js";
 const SLICE_MS = 4;
 const SLICE_PATHS = 500;
 const LOCK_WAIT_MS = 10_000;
+/** After a pause this long, a person may have saved something in a way that raises no event. */
+const PAUSE_MS = 5000;
 
 /** While a step or a restore is at work, what changes is theirs to account for. */
 const isQuiet = (head: Head): boolean => !head.pending && !head.steps.some((step) => step.scanned && isOpen(step));
@@ -38,8 +42,8 @@ export class Upkeep extends Effect.Service<Upkeep>()("takeback/Upkeep", {
       yield* Workspace,
       yield* Scanner,
     ];
-    /** The journal's position before the first step that has not been checked. */
-    let uncheckedSince: number | undefined;
+    const unchecked = makeUnchecked(workspace.disk, project.folder);
+    let checkedAt = Date.now();
     let checkIsDue = false;
     let shortcutsSeen = 0;
     let mayHaveTimedOut = true;
@@ -66,9 +70,10 @@ export class Upkeep extends Effect.Service<Upkeep>()("takeback/Upkeep", {
       unheard: boolean,
       pause: Effect.Effect<void>,
     ) {
+      const since = (yield* attempt(unchecked.since)) ?? (yield* journal.head).seq;
       for (let from = 0; from < paths.length; from += SLICE_PATHS) {
         const only = new Set(paths.slice(from, from + SLICE_PATHS));
-        if (!(yield* look({ only, unheard }, uncheckedSince ?? 0))) return false;
+        if (!(yield* look({ only, unheard }, since))) return false;
         yield* pause;
       }
       return true;
@@ -88,9 +93,11 @@ export class Upkeep extends Effect.Service<Upkeep>()("takeback/Upkeep", {
     });
 
     const check = Effect.fnUntraced(function* (pause: Effect.Effect<void>) {
-      const [index, head, scans] = [scanner.picture?.index(), yield* journal.head, scanner.shortcuts()];
-      if (!checkIsDue || !index || !isQuiet(head)) return false;
-      const walk = doubtful(workspace, index);
+      const [head, scans] = [yield* journal.head, scanner.shortcuts()];
+      if (!checkIsDue || !isQuiet(head)) return false;
+      const index = scanner.picture?.index() ?? (yield* attempt(indexFile.peek));
+      // With the index gone there is nothing to compare with, and every file would look new.
+      const walk = index.committed() ? doubtful(workspace, index) : [].values();
       const paths: Array<string> = [];
       const slice = attempt(() => {
         for (const until = Date.now() + SLICE_MS; Date.now() < until;) {
@@ -103,8 +110,10 @@ export class Upkeep extends Effect.Service<Upkeep>()("takeback/Upkeep", {
       while (yield* slice) yield* pause;
       if (!checkIsDue || !(yield* lookInSlices(paths, true, pause))) return false;
       // Steps that came while it walked need a check of their own: now, if their turn is over already.
-      uncheckedSince = scanner.shortcuts() === scans ? undefined : head.seq;
-      checkIsDue = uncheckedSince !== undefined && !(yield* journal.head).chats.some((chat) => chat.running);
+      const overtaken = scanner.shortcuts() !== scans;
+      yield* attempt(() => unchecked.set(overtaken ? head.seq : undefined));
+      checkedAt = Date.now();
+      checkIsDue = overtaken && !(yield* journal.head).chats.some((chat) => chat.running);
       return checkIsDue;
     });
 
@@ -121,20 +130,31 @@ export class Upkeep extends Effect.Service<Upkeep>()("takeback/Upkeep", {
     const logged = <A>(effect: Effect.Effect<A, StoreError>) =>
       Effect.catchAll(effect, (failure) => warnings.log(`A check in the background failed. ${explain(failure)}`));
 
-    const finish = Effect.suspend(() => (checkIsDue ? logged(check(Effect.void)) : Effect.void));
-    yield* Effect.addFinalizer(() => finish);
+    const finish = Effect.gen(function* () {
+      if ((yield* attempt(unchecked.since)) === undefined) return;
+      checkIsDue = true;
+      yield* check(Effect.void);
+    }).pipe(logged);
+    yield* Effect.addFinalizer(() => (checkIsDue ? finish : Effect.void));
 
     return {
-      /** Completes a check that is due, for one who is about to rely on the journal. */
+      /** Makes a check that is owed, for one who is about to rely on the journal. */
       finish,
+
+      /** The same before a scan with no watcher behind it, which would take what it finds for nobody's change. */
+      beforeScan: Effect.suspend(() => (scanner.picture?.index() ? Effect.void : finish)),
 
       /** Starts whatever an event leaves to do. `head` is from before it, and `records` are what it recorded. */
       after: Effect.fnUntraced(function* (head: Head, records: ReadonlyArray<JournalRecord>) {
         if (!scanner.picture) return;
-        if (scanner.shortcuts() !== shortcutsSeen)
-          uncheckedSince ??= Math.min(head.seq, ...head.steps.map(({ seq }) => seq - 1));
-        shortcutsSeen = scanner.shortcuts();
-        checkIsDue ||= uncheckedSince !== undefined && records.some(({ _tag }) => _tag === "TurnEnded");
+        const has = (tag: JournalRecord["_tag"]) => records.some(({ _tag }) => _tag === tag);
+        yield* attempt(() => {
+          if (scanner.shortcuts() !== shortcutsSeen && unchecked.since() === undefined)
+            unchecked.set(Math.min(head.seq, ...head.steps.map(({ seq }) => seq - 1)));
+          shortcutsSeen = scanner.shortcuts();
+          checkIsDue ||= has("TurnEnded") && unchecked.since() !== undefined;
+        }).pipe(logged);
+        checkIsDue ||= has("Prompt") && scanner.picture.index() !== undefined && Date.now() - checkedAt > PAUSE_MS;
         mayHaveTimedOut ||= records.some((record) => record._tag === "Gap" && record.reason === "scan-timeout");
         if (running || !(checkIsDue || mayHaveTimedOut) || !isQuiet(preview(head, records))) return;
         running = true;

@@ -57,6 +57,11 @@ export type EventBody =
       readonly found?: string | undefined;
     }
   | { readonly _tag: "BatchEnd"; readonly calls: ReadonlyArray<string> }
+  | {
+      /** The sender could not deliver a step at the time. Its chat's latest turn gets a gap. */
+      readonly _tag: "Missed";
+      readonly detail: string;
+    }
   | { readonly _tag: "SubagentStart" }
   | {
       /** Ends the sender's work: the subagent's if there is one, else the turn. `exited` ends everyone's. */

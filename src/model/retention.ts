@@ -43,7 +43,18 @@ export const retained = (entries: ReadonlyArray<Entry>): Array<Entry> => {
 /** What a turn's age is counted from. An end is not among them: one that was never heard is recorded much later. */
 const WORK = new Set<Entry["_tag"]>(["Prompt", "TurnResumed", "StepStarted", "Restored", "Mark"]);
 
+const hashOf = (state: FileState): string | undefined => (state._tag === "File" ? state.hash : undefined);
+
+/** Whether it is a restore that replaced a content which no step wrote, and so may hold the only copy of it. */
+const replacesHandEdit = (entry: Entry, written: ReadonlySet<string | undefined>): boolean =>
+  entry._tag === "Restored" &&
+  entry.kind !== "redo" &&
+  entry.changes.some(
+    ({ before, after, merged }) => !merged && hashOf(before) !== hashOf(after) && !written.has(hashOf(before)),
+  );
+
 export interface Retention {
+  readonly now: number;
   /** What happened before this time has expired. */
   readonly oldest: number;
   readonly maxBytes: number;
@@ -54,9 +65,10 @@ export interface Retention {
 
 /**
  * The sequence number before which the history can go, if any of it can. The latest turn and running turns always
- * stay. Size alone never takes the latest turn that changed files, which is the one that `undo` means.
+ * stay. Size alone never takes the latest turn that changed files, which is the one that `undo` means,
+ * nor for a day a restore that overwrote a hand edit.
  */
-export const cutOf = (entries: ReadonlyArray<Entry>, { oldest, maxBytes, weights, running }: Retention) => {
+export const cutOf = (entries: ReadonlyArray<Entry>, { now, oldest, maxBytes, weights, running }: Retention) => {
   const starts = new Map(entries.flatMap((entry) => (entry._tag === "Prompt" ? [[entry.turn, entry.seq]] : [])));
   const latest = [...starts.values()].at(-1);
   if (latest === undefined) return undefined;
@@ -64,11 +76,15 @@ export const cutOf = (entries: ReadonlyArray<Entry>, { oldest, maxBytes, weights
 
   let byAge = latest;
   let undoable = latest;
+  let overwrote = Infinity;
   let bytes = 0;
+  const written = new Set<string | undefined>([undefined]);
   for (const entry of entries) {
     const turn = turnOfEntry(entry);
     if (entry.at >= oldest && WORK.has(entry._tag)) byAge = Math.min(byAge, turn ? startOf(turn) : entry.seq);
     if (entry._tag === "Changed" && entry.by) undoable = startOf(turn);
+    if (entry.at > now - DAY_MS && replacesHandEdit(entry, written)) overwrote = Math.min(overwrote, entry.seq);
+    if (entry._tag === "Changed" && entry.by) for (const { after } of entry.changes) written.add(hashOf(after));
     bytes += weights.get(entry.seq) ?? 0;
   }
 
@@ -79,7 +95,7 @@ export const cutOf = (entries: ReadonlyArray<Entry>, { oldest, maxBytes, weights
     bySize = entry.seq + 1;
   }
 
-  const cut = Math.min(Math.max(byAge, Math.min(bySize, undoable)), ...Array.from(running, startOf));
+  const cut = Math.min(Math.max(byAge, Math.min(bySize, undoable, overwrote)), ...Array.from(running, startOf));
   return [...starts.values()].some((start) => start < cut) ? cut : undefined;
 };
 

@@ -9,6 +9,10 @@ import { ProcessId } from "../model/record.js";
 import { ReviewAnswer, ReviewRequest } from "../model/review.js";
 import { parseJson } from "./lines.js";
 
+/** A reviewer says this often that it is still there: a process that is suspended is alive, and answers nothing. */
+export const ATTEND_EVERY_MS = 2000;
+const SILENT_MS = 5 * ATTEND_EVERY_MS;
+
 type Kind = "reviewer" | "request" | "answer";
 
 export const makeReviews = (disk: DiskService, folder: string) => {
@@ -22,12 +26,16 @@ export const makeReviews = (disk: DiskService, folder: string) => {
     return Schema.is(schema)(value) ? value : undefined;
   };
 
-  /** Takes a request back, and gives its answer if one came, even at the last moment. */
+  const isFresh = (id: string, kind: Kind): boolean =>
+    Date.now() - (disk.lstat(fileOf(id, kind))?.mtimeMs ?? 0) < SILENT_MS;
+
+  /**
+   * Takes a request back, and gives its answer if one came, even at the last moment.
+   * The answer stays a while: a hook that is installed twice waits for it twice.
+   */
   const withdraw = (id: string): ReviewAnswer | undefined => {
     disk.remove(fileOf(id, "request"));
-    const answer = read(id, "answer", ReviewAnswer);
-    disk.remove(fileOf(id, "answer"));
-    return answer;
+    return read(id, "answer", ReviewAnswer);
   };
 
   const isOpen = (id: string): boolean => !!disk.lstat(fileOf(id, "request")) && !disk.lstat(fileOf(id, "answer"));
@@ -49,9 +57,10 @@ export const makeReviews = (disk: DiskService, folder: string) => {
       const request = read(id, "request", ReviewRequest);
       if (request && liveness(request.waiter) === "dead") withdraw(id);
     }
-    if (idsOf("reviewer").length + idsOf("request").length > 0) return;
-    for (const id of idsOf("answer")) disk.remove(fileOf(id, "answer"));
-    tolerate(["ENOENT", "ENOTEMPTY", "EEXIST"], () => disk.sys.rmdir(folder));
+    const isOver = idsOf("reviewer").length + idsOf("request").length === 0;
+    for (const id of idsOf("answer"))
+      if (isOver || !(isFresh(id, "answer") || disk.lstat(fileOf(id, "request")))) disk.remove(fileOf(id, "answer"));
+    if (isOver) tolerate(["ENOENT", "ENOTEMPTY", "EEXIST"], () => disk.sys.rmdir(folder));
   };
 
   return {
@@ -64,6 +73,7 @@ export const makeReviews = (disk: DiskService, folder: string) => {
     /** A reviewer that cannot be seen to be alive does not count: an agent must never wait for nobody. */
     isAttended: (): boolean =>
       idsOf("reviewer")
+        .filter((id) => isFresh(id, "reviewer"))
         .flatMap((id) => read(id, "reviewer", ProcessId) ?? [])
         .some((reviewer) => liveness(reviewer) === "alive"),
     ask: (request: ReviewRequest): void => write(request.id, "request", request),

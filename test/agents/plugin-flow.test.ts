@@ -100,7 +100,9 @@ test("a move that fails after the files went back is not reported as done, and t
   const { w, type, shown, files } = await start();
   await type("rewind 1 --yes", [], { prepare: async () => () => Promise.reject(new Error("it was cancelled")) });
   expect(files()).toEqual([lines(), lines()]);
-  expect(shown).toEqual([expect.stringContaining("The chat did not move: it was cancelled")]);
+  expect(shown).toEqual([
+    expect.stringMatching(/^The chat did not move: it was cancelled.\nRewound .* · restored 2 files · \S* ?redo/),
+  ]);
   const next = dialects.pi!.prompt({ chat: "chat", cwd: w.root, turn: 2 }, "go on");
   expect(await w.hook("pi", next)).toContain("a.txt");
 });

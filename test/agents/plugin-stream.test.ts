@@ -1,5 +1,5 @@
 // The plugins' client against real child processes that behave badly.
-import { rmSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { programOf } from "../../src/agents/plugin-kit/client/program.js";
 import { openStream } from "../../src/agents/plugin-kit/client/stream.js";
@@ -8,7 +8,8 @@ import { scratchHome } from "./scratch-home.js";
 /** Answers with its process id and the prompt, unless the prompt tells it to misbehave. */
 const CHILD = `
 require("node:readline").createInterface({ input: process.stdin }).on("line", (line) => {
-  const { prompt } = JSON.parse(line);
+  const { event, prompt } = JSON.parse(line);
+  if (event === "missed") require("node:fs").writeFileSync(__dirname + "/missed", line);
   if (prompt === "crash") process.exit(1);
   if (prompt === "hang") return;
   console.log(prompt === "babble" ? "Segmentation fault" : JSON.stringify({ context: prompt, announcement: process.pid }));
@@ -50,8 +51,8 @@ test.each(["crash", "babble"])("a child that will only %s gives one warning, and
   expect(await send("next")).toMatchObject({ context: "next" });
 });
 
-test("a child that hangs holds the agent up once", async () => {
-  const { send, pid } = start();
+test("a child that hangs holds the agent up once, and hears later of the steps that it missed", async () => {
+  const { send, pid, stream, path } = start();
   const child = await pid();
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "Date"] });
   onTestFinished(() => void vi.useRealTimers());
@@ -59,8 +60,10 @@ test("a child that hangs holds the agent up once", async () => {
   await vi.advanceTimersByTimeAsync(60_000);
   expect((await hung).warning).toContain("no answer in 60 seconds");
   expect(await send("hang")).toEqual({});
+  await stream.send({ chat: "c", cwd: "/" }, { event: "before-tool", call: "1", tool: "bash", input: {} });
   vi.advanceTimersByTime(300_000);
   expect(await send("later")).toMatchObject({ context: "later" });
+  expect(JSON.parse(readFileSync(path("missed"), "utf8"))).toMatchObject({ chat: "c", tool: "bash" });
   vi.useRealTimers();
   await hasEnded(child);
 });

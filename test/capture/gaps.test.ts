@@ -113,6 +113,16 @@ describe("K4, K5: a failed capture never passes for a good one, or for no file",
     ]);
   });
 
+  test("so is a step that a plugin could not deliver", async () => {
+    const w = world();
+    for (const event of [
+      { event: "prompt", prompt: "work" },
+      { event: "missed", tool: "bash" },
+    ])
+      await w.hook("pi", { chat: "c", cwd: w.root, ...event });
+    expect((await w.show(1)).gaps).toEqual([expect.stringContaining("(bash) is not covered")]);
+  });
+
   test("an index lost during a step is a gap, and nothing is taken for the step's work", async () => {
     const w = world({ "mine.txt": "mine\n" });
     const chat = w.chat();

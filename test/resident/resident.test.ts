@@ -223,6 +223,34 @@ describe.runIf(linux)("a write that raises no event", () => {
     expect(w.read("a")).toBe("1\n");
   });
 
+  test.each([
+    ["a command that comes before the turn's end", () => {}],
+    ["a command after the resident was killed", (_, pid) => process.kill(pid, "SIGKILL")],
+    ["the next scan after the resident was killed", (chat, pid) => (process.kill(pid, "SIGKILL"), chat.shell("true"))],
+  ])("is found by %s", async (_, meanwhile) => {
+    const w = residentWorld({ a: "1\n" });
+    const { chat, pid } = await settled(w);
+    await chat.prompt();
+    await chat.shell(unheardWrite);
+    await meanwhile(chat, pid);
+    expect((await w.undo({ force: true })).files).toMatchObject([{ path: "a", diverged: true }]);
+  });
+
+  test("is found at the next prompt if a person made it between turns, and so survives an undo", async () => {
+    const w = residentWorld({ a: "1\n" });
+    const { chat } = await settled(w);
+    await eventually(() => expect(fs.existsSync(path.join(w.projectStore(), "unchecked"))).toBe(false));
+    w.sh(unheardWrite);
+    // Only a prompt that follows a pause starts a check.
+    await new Promise((resolve) => setTimeout(resolve, 5100));
+    await chat.prompt();
+    await eventually(() => expect(changesOf(w)).toHaveLength(1));
+    await chat.shell("sed -i s/1/2/ a");
+    await chat.end();
+    await w.undo();
+    expect(w.read("a")).toBe("1\nmore\n");
+  });
+
   test("is no step's if it came between steps", async () => {
     const w = residentWorld({ a: "1\n" });
     const { chat } = await settled(w);

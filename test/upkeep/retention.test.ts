@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { Effect } from "effect";
@@ -12,6 +13,19 @@ import { age, damageIn, daysAgo, filesIn, gc, inStore, kilobytesIn, many, noise,
 
 const chatsIn = async (w) =>
   (await w.inProject(Effect.flatMap(Journal, (journal) => journal.head))).chats.map(({ id }) => id);
+
+test("size alone does not take the only copy of a hand edit that was just overwritten", async () => {
+  const w = world({ "a.txt": "0" });
+  w.configure({ maxStoreMB: 1 });
+  const chat = w.chat();
+  await chat.turn({ "a.txt": "agent" });
+  w.write("a.txt", "mine");
+  const { restore } = await w.undo({ onDivergence: "overwrite" });
+  await chat.turn({ "big.bin": randomBytes(1_500_000) });
+  expect(await gc(w)).toMatchObject({ turns: 1 });
+  await w.redo({ restore });
+  expect(w.read("a.txt")).toBe("mine");
+});
 
 describe("retentionDays", () => {
   test("old turns go with their content, their segments and their chats, and are refused by name", async () => {

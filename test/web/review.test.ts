@@ -1,4 +1,5 @@
 // What review costs while it is off, how long it waits, and what it shows.
+import { utimesSync } from "node:fs";
 import path from "node:path";
 import { Effect, Fiber, TestClock, TestContext } from "effect";
 import { expect, test } from "vitest";
@@ -23,6 +24,17 @@ test("while nobody reviews, an edit pays one lstat", async () => {
   w.syscalls = Object.fromEntries(counted);
   await chat.write("a.txt", "one\n");
   expect(calls).toEqual(["lstat"]);
+});
+
+test("a reviewer that has fallen silent is not waited for, and an answer serves a hook that is installed twice", () => {
+  const folder = world().path("review");
+  const reviews = makeReviews(makeDisk(nodeSyscalls), folder);
+  reviews.attend();
+  reviews.answer({ id: "one" } as never, { decision: "reject" });
+  const heard = [1, 2].map(() => [reviews.withdraw("one"), reviews.tidy()][0]);
+  expect([heard, reviews.isAttended()]).toEqual([[{ decision: "reject" }, { decision: "reject" }], true]);
+  utimesSync(path.join(folder, `${process.pid}.reviewer`), 0, 0);
+  expect(reviews.isAttended()).toBe(false);
 });
 
 test("an edit that gets no answer is let go in time, with no decision", async () => {

@@ -26,6 +26,7 @@ const Event = Schema.Union(
   named("before-tool", { call: Schema.String, tool: Schema.String, input: Schema.Unknown }),
   named("waiting", { tool: Schema.String }),
   named("after-tool", { call: Schema.String, tool: Schema.String, ranMs: Schema.optional(Schema.NonNegative) }),
+  named("missed", { tool: Schema.String }),
   named("subagent-start", {}),
   named("turn-end", { how: Schema.Literal("done", "interrupted") }),
   named("lineage", { refs: Schema.Array(Schema.String) }),
@@ -65,6 +66,8 @@ const bodyOf = (sent: PluginEvent, tools: Tools, host: HostService): EventBody =
       return { _tag: "Waiting", tool: sent.tool };
     case "after-tool":
       return { _tag: "AfterTool", call: sent.call, ranMs: sent.ranMs };
+    case "missed":
+      return { _tag: "Missed", detail: sent.tool };
     case "subagent-start":
       return { _tag: "SubagentStart" };
     case "turn-end":

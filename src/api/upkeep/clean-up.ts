@@ -92,7 +92,7 @@ const expire = Effect.fnUntraced(function* (oldest: number, maxBytes: number) {
   yield* Effect.gen(function* () {
     const head = yield* journal.head;
     const entries = [...read, ...(yield* journal.since(read.at(-1)?.seq ?? 0))];
-    const cut = cutOf(entries, { oldest, maxBytes, weights, running: turnsAtWork(head) });
+    const cut = cutOf(entries, { now: Date.now(), oldest, maxBytes, weights, running: turnsAtWork(head) });
     // The store is the only home of a library chat's messages, so only its own age ends it.
     const stays = ({ agent, activeAt }: ChatState) => agent === LIBRARY && activeAt >= oldest;
     if (cut !== undefined && !head.pending) yield* journal.append([expiryAt(head, entries, cut, stays)]);

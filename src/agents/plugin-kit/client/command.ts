@@ -28,6 +28,8 @@ export interface Result {
   readonly plan?: string;
   /** With a question: the plan in words, without what to type next. */
   readonly preview?: string;
+  /** After a restore with a `move`: what happened to the files, in case the chat does not follow. */
+  readonly unmoved?: string;
   readonly files?: ReadonlyArray<PlannedFile>;
   readonly move?: Move;
   /** Without `--live`: the chat to go on in. */

@@ -52,7 +52,7 @@ const change = async (takeback: Takeback, chat: LiveChat, typed: Args): Promise<
     await tell(takeback, now, { event: "moved", move: move.id, to, left }, move.chat);
     return report(now, result);
   } catch (error) {
-    const files = kind === "fork" ? "" : " Only the files were restored, and the model will be told so.";
+    const files = result.unmoved === undefined ? "" : `\n${result.unmoved}`;
     return report(chat, { error: "ChatUnavailable", text: `The chat did not move: ${messageOf(error)}.${files}` });
   }
 };

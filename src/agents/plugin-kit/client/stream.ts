@@ -70,6 +70,8 @@ export const openStream = (program: Program, agent: string): EventStream => {
   let queue: Promise<unknown> = Promise.resolve();
   let restingUntil = 0;
   const warned = new Set<string>();
+  /** What says that a step was not recorded, by chat and tool. It goes first once events get through again. */
+  const missed = new Map<string, PluginSource & PluginEvent>();
 
   const release = (): void => {
     child?.release();
@@ -87,8 +89,20 @@ export const openStream = (program: Program, agent: string): EventStream => {
   };
 
   const deliver = async (payload: PluginSource & PluginEvent): Promise<Answer> => {
-    if (Date.now() < restingUntil) return {};
+    const drop = (): void => {
+      if (payload.event !== "before-tool") return;
+      const { chat, cwd, tool } = payload;
+      missed.set(`${chat} ${tool}`, { event: "missed", chat, cwd, tool });
+    };
+    if (Date.now() < restingUntil) {
+      drop();
+      return {};
+    }
     try {
+      for (const [key, note] of missed) {
+        await ask(JSON.stringify(note));
+        missed.delete(key);
+      }
       const line = JSON.stringify(payload);
       // An event delivered twice counts once, so one that met a dead child is safely sent again.
       const answer = await ask(line).catch((error: unknown) => {
@@ -98,6 +112,7 @@ export const openStream = (program: Program, agent: string): EventStream => {
       warned.clear();
       return answer;
     } catch (error) {
+      drop();
       if (error instanceof NoAnswer) restingUntil = Date.now() + REST_MS;
       const cause = messageOf(error);
       if (warned.has(cause)) return {};

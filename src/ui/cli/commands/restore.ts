@@ -73,7 +73,15 @@ const resultOf = (invocation: Invocation, outcome: Outcome): Result => {
         : outcome.applied && isPartial(outcome)
           ? EXIT.skipped
           : EXIT_OF[outcome.status],
-    json: outcome.status.startsWith("needs-") ? { ...outcome, preview: describePlan(outcome) } : outcome,
+    json: {
+      ...outcome,
+      preview: outcome.status.startsWith("needs-") ? describePlan(outcome) : undefined,
+      // What there is to say if the caller then fails to move the chat.
+      unmoved:
+        outcome.applied && outcome.move && outcome.files.length > 0
+          ? describe({ ...outcome, movesChat: false }, { command })
+          : undefined,
+    },
     text: describe(outcome, {
       command,
       style,

@@ -10,7 +10,7 @@ import { sha256 } from "../../../model/hash.js";
 import { MAX_DIFF_BYTES } from "../../../model/limits.js";
 import { type ProposedEdit, replaced } from "../../../model/review.js";
 import { Project } from "../../../store/project.js";
-import { makeReviews } from "../../../store/reviews.js";
+import { ATTEND_EVERY_MS, makeReviews } from "../../../store/reviews.js";
 import { type Looked, Workspace } from "../../../workspace/workspace.js";
 import type { Input, Reviewing, Sides } from "../protocol.js";
 import { titleOf } from "./history.js";
@@ -45,7 +45,12 @@ export const makeReviewer = Effect.fnUntraced(function* (on: boolean) {
   const reviews = makeReviews(workspace.disk, reviewFolder(yield* Project));
 
   const attendance = yield* RcRef.make({
-    acquire: Effect.acquireRelease(attempt(reviews.attend), () => Effect.ignore(attempt(reviews.leave))),
+    acquire: Effect.andThen(
+      Effect.acquireRelease(attempt(reviews.attend), () => Effect.ignore(attempt(reviews.leave))),
+      Effect.forkScoped(
+        Effect.interruptible(Effect.forever(Effect.delay(Effect.ignore(attempt(reviews.attend)), ATTEND_EVERY_MS))),
+      ),
+    ),
     idleTimeToLive: AWAY_MS,
   });
 
