@@ -2,7 +2,7 @@
 import { utimesSync } from "node:fs";
 import path from "node:path";
 import { Effect, Fiber, TestClock, TestContext } from "effect";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { proposedEdits } from "../../src/agents/codex/proposal.js";
 import { review } from "../../src/api/review.js";
 import { REVIEW_WAIT_MS } from "../../src/api/review-wait.js";
@@ -42,7 +42,10 @@ test("an edit that gets no answer is let go in time, with no decision", async ()
   await w.chat().prompt();
   const folder = path.join(w.projectStore(), "review");
   const disk = makeDisk(nodeSyscalls);
-  makeReviews(disk, folder).attend();
+  const { attend } = makeReviews(disk, folder);
+  const attending = setInterval(attend, 500);
+  onTestFinished(() => clearInterval(attending));
+  attend();
   const isAsking = () => disk.list(folder).some((name) => name.endsWith(".request"));
   const edits = () => [{ _tag: "Delete", path: "a.txt" } as const];
 
