@@ -28,10 +28,24 @@ const isForCommandsOnly = (id, importer) =>
 /** Effect looks at these as it loads, if they are there. Each look makes Node load modules that a hook has no use for. */
 const UNUSED_BY_HOOKS = { performance: "undefined", "process.stdout": "undefined" };
 
+/** All of Schema is a third of a bundle, and much of it runs at every start. Nothing of ours uses this export. */
+const shakeSchema = {
+  name: "shake-schema",
+  renderChunk(_, { modules }) {
+    if (
+      Object.entries(modules).some(
+        ([id, { renderedExports }]) => /esm.Schema\.js$/.test(id) && renderedExports.includes("BigDecimal"),
+      )
+    )
+      this.error("All of effect/Schema is bundled. Import its parts by name, and do not use the module as a value.");
+  },
+};
+
 const bundle = (name, options) =>
   build({
     ...common,
     ...options,
+    plugins: [...common.plugins, shakeSchema],
     input: `src/bin/${name}.ts`,
     output: {
       dir: path.join(DIST, name),

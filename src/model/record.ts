@@ -1,5 +1,4 @@
 // The journal's records: everything that takeback remembers. docs/store.md describes the format.
-// By name: taking the module apart with `const` would keep all of it in the bundles, and slow every start.
 import {
   Array as List,
   Boolean as Flag,

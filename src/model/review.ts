@@ -1,8 +1,16 @@
 // Review before write: an edit that an agent proposes, and what a person says to it.
 import * as Schema from "effect/Schema";
+import {
+  Array as List,
+  Boolean as Flag,
+  Literal,
+  Number as Count,
+  optional,
+  String as Text,
+  Struct,
+  TaggedStruct,
+} from "effect/Schema";
 import { ProcessId } from "./record.js";
-
-const { Array: List, Boolean: Flag, Number: Count, String: Text, Literal, optional, Struct, TaggedStruct } = Schema;
 
 const Replacement = Struct({ old: Text, new: Text, everywhere: optional(Flag) });
 export type Replacement = typeof Replacement.Type;
