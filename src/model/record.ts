@@ -7,6 +7,7 @@ import {
   optional,
   String as Text,
   Struct,
+  suspend,
   TaggedStruct,
   Union,
 } from "effect/Schema";
@@ -107,108 +108,112 @@ export const GapReason = Literal(
 );
 export type GapReason = typeof GapReason.Type;
 
-export const JournalRecord = Union(
-  /** Opens each segment with what must outlive the segments before it. */
-  TaggedStruct("SegmentStarted", { turns: Count, restores: Count, rules: Text, workspaceSince: optional(Count) }),
-  TaggedStruct("Prompt", {
-    turn: Count,
-    chat: Text,
-    agent: Text,
-    /** The turn before this one in its chat. Turns form a tree, and a chat points at one of them. */
-    previous: optional(Count),
-    /** Cut short if long, with the whole of it in an object. */
-    prompt: Text,
-    whole: optional(Hash),
-    ref: optional(Text),
-    anchor: optional(Text),
-    /** The news that the model got with this prompt. */
-    told: optional(Text),
-    branch: optional(Text),
-    transcript: optional(Text),
-    process: optional(ProcessId),
-  }),
-  TaggedStruct("TurnResumed", { chat: Text, turn: Count, ref: optional(Text), process: optional(ProcessId) }),
-  TaggedStruct("TurnEnded", { chat: Text, turn: Count, branch: optional(Text), background: optional(List(Text)) }),
-  TaggedStruct("SubagentStarted", { chat: Text, subagent: Text, turn: Count }),
-  TaggedStruct("SubagentEnded", { chat: Text, subagent: Text }),
-  TaggedStruct("StepStarted", {
-    ...stepId,
-    chat: Text,
-    subagent: optional(Text),
-    call: Text,
-    tool: Text,
-    kind: Literal("edit", "shell"),
-    detail: optional(Text),
-    watch: List(Watched),
-    /** A scan of the whole project preceded this shell step. */
-    scanned: optional(Flag),
-    background: optional(Flag),
-    /** The folder that it ran in, if that is outside the project. */
-    ranIn: optional(Text),
-    gitHead: optional(Text),
-    anchor: optional(Text),
-  }),
-  TaggedStruct("StepWaiting", stepId),
-  TaggedStruct("StepEnded", {
-    ...stepId,
-    /** Nothing reported its end, so all its changes are unsure. */
-    inferred: optional(Flag),
-    /** Its files are watched a little longer, for a formatter. */
-    settles: optional(Flag),
-    movedHead: optional(Flag),
-  }),
-  TaggedStruct("BatchEnded", { chat: Text, steps: List(StepId) }),
-  TaggedStruct("Settled", { steps: List(StepId) }),
-  TaggedStruct("Changed", {
-    /** None for a change from outside. */
-    by: optional(Struct({ ...stepId, chat: Text })),
-    /** For a change from outside: the step that was waiting for permission. */
-    during: optional(StepId),
-    unsure: optional(Flag),
-    changes: List(Change),
-  }),
-  TaggedStruct("Gap", { turn: Count, step: optional(Count), reason: GapReason, detail: optional(Text) }),
-  TaggedStruct("Mark", { name: Text }),
-  /** The text of `.takebackignore` from here on. */
-  TaggedStruct("Rules", { text: Text }),
-  TaggedStruct("Unscanned", { paths: List(Text) }),
-  /** Whether every change, by anyone, is recorded from here on. */
-  TaggedStruct("WorkspaceTracked", { on: Flag }),
-  TaggedStruct("Message", { chat: Text, anchor: Hash }),
-  /** The agent's own rewind or fork has changed which turns a chat holds. */
-  TaggedStruct("Relinked", {
-    chat: Text,
-    agent: Text,
-    tip: Count,
-    previous: optional(Count),
-    family: Text,
-    refs: List(Text),
-  }),
-  TaggedStruct("RestoreStarted", { id: Text, intent: Hash }),
-  Restored,
-  TaggedStruct("MoveOffered", move),
-  TaggedStruct("ChatMoved", move),
-  /** The records before `before`, with the first `turns` turns, are no longer part of the history. */
-  TaggedStruct("Expired", {
-    before: Count,
-    turns: Count,
-    gone: List(Text),
-    /** Chats that stay although their prompts go, so that a rebuilt head still knows them. */
-    carried: List(
-      Struct({
-        id: Text,
-        agent: Text,
-        family: Text,
-        transcript: optional(Text),
-        tip: optional(Count),
-        anchor: optional(Text),
-        activeAt: Count,
-      }),
-    ),
-  }),
-  /** What these paths held up to here is no longer stored. */
-  TaggedStruct("Purged", { paths: List(ProjectPath) }),
-);
+const anyRecord = () =>
+  Union(
+    /** Opens each segment with what must outlive the segments before it. */
+    TaggedStruct("SegmentStarted", { turns: Count, restores: Count, rules: Text, workspaceSince: optional(Count) }),
+    TaggedStruct("Prompt", {
+      turn: Count,
+      chat: Text,
+      agent: Text,
+      /** The turn before this one in its chat. Turns form a tree, and a chat points at one of them. */
+      previous: optional(Count),
+      /** Cut short if long, with the whole of it in an object. */
+      prompt: Text,
+      whole: optional(Hash),
+      ref: optional(Text),
+      anchor: optional(Text),
+      /** The news that the model got with this prompt. */
+      told: optional(Text),
+      branch: optional(Text),
+      transcript: optional(Text),
+      process: optional(ProcessId),
+    }),
+    TaggedStruct("TurnResumed", { chat: Text, turn: Count, ref: optional(Text), process: optional(ProcessId) }),
+    TaggedStruct("TurnEnded", { chat: Text, turn: Count, branch: optional(Text), background: optional(List(Text)) }),
+    TaggedStruct("SubagentStarted", { chat: Text, subagent: Text, turn: Count }),
+    TaggedStruct("SubagentEnded", { chat: Text, subagent: Text }),
+    TaggedStruct("StepStarted", {
+      ...stepId,
+      chat: Text,
+      subagent: optional(Text),
+      call: Text,
+      tool: Text,
+      kind: Literal("edit", "shell"),
+      detail: optional(Text),
+      watch: List(Watched),
+      /** A scan of the whole project preceded this shell step. */
+      scanned: optional(Flag),
+      background: optional(Flag),
+      /** The folder that it ran in, if that is outside the project. */
+      ranIn: optional(Text),
+      gitHead: optional(Text),
+      anchor: optional(Text),
+    }),
+    TaggedStruct("StepWaiting", stepId),
+    TaggedStruct("StepEnded", {
+      ...stepId,
+      /** Nothing reported its end, so all its changes are unsure. */
+      inferred: optional(Flag),
+      /** Its files are watched a little longer, for a formatter. */
+      settles: optional(Flag),
+      movedHead: optional(Flag),
+    }),
+    TaggedStruct("BatchEnded", { chat: Text, steps: List(StepId) }),
+    TaggedStruct("Settled", { steps: List(StepId) }),
+    TaggedStruct("Changed", {
+      /** None for a change from outside. */
+      by: optional(Struct({ ...stepId, chat: Text })),
+      /** For a change from outside: the step that was waiting for permission. */
+      during: optional(StepId),
+      unsure: optional(Flag),
+      changes: List(Change),
+    }),
+    TaggedStruct("Gap", { turn: Count, step: optional(Count), reason: GapReason, detail: optional(Text) }),
+    TaggedStruct("Mark", { name: Text }),
+    /** The text of `.takebackignore` from here on. */
+    TaggedStruct("Rules", { text: Text }),
+    TaggedStruct("Unscanned", { paths: List(Text) }),
+    /** Whether every change, by anyone, is recorded from here on. */
+    TaggedStruct("WorkspaceTracked", { on: Flag }),
+    TaggedStruct("Message", { chat: Text, anchor: Hash }),
+    /** The agent's own rewind or fork has changed which turns a chat holds. */
+    TaggedStruct("Relinked", {
+      chat: Text,
+      agent: Text,
+      tip: Count,
+      previous: optional(Count),
+      family: Text,
+      refs: List(Text),
+    }),
+    TaggedStruct("RestoreStarted", { id: Text, intent: Hash }),
+    Restored,
+    TaggedStruct("MoveOffered", move),
+    TaggedStruct("ChatMoved", move),
+    /** The records before `before`, with the first `turns` turns, are no longer part of the history. */
+    TaggedStruct("Expired", {
+      before: Count,
+      turns: Count,
+      gone: List(Text),
+      /** Chats that stay although their prompts go, so that a rebuilt head still knows them. */
+      carried: List(
+        Struct({
+          id: Text,
+          agent: Text,
+          family: Text,
+          transcript: optional(Text),
+          tip: optional(Count),
+          anchor: optional(Text),
+          activeAt: Count,
+        }),
+      ),
+    }),
+    /** What these paths held up to here is no longer stored. */
+    TaggedStruct("Purged", { paths: List(ProjectPath) }),
+  );
+
+/** Made when it is first needed: that takes milliseconds, and most hooks decode no record. */
+export const JournalRecord = suspend(anyRecord);
 export type JournalRecord = typeof JournalRecord.Type;
 
 export type RecordOf<Tag extends JournalRecord["_tag"]> = Extract<JournalRecord, { _tag: Tag }>;

@@ -15,8 +15,7 @@ const JournalLine = Schema.Struct({
   at: Schema.Number,
   records: Schema.Array(JournalRecord),
 });
-// Suspended, since making the decoder takes milliseconds and most hooks read no line.
-const decodeLine = ParseResult.decodeUnknownEither(Schema.suspend(() => JournalLine));
+const decodeLine = ParseResult.decodeUnknownEither(JournalLine);
 const hasFormat = Schema.is(Schema.Struct({ format: Schema.Number }));
 
 /** The last good line that a reader has seen. Its sum shows whether the file is still the one that was read. */

@@ -56,8 +56,8 @@ const operations = (w: World, { next, pick }: ReturnType<typeof randomFrom>) => 
 /** More events than the kernel's queue holds, while nobody empties it. */
 const overflow = (w: World, pid: number, step: number) => {
   const most = Number(fs.readFileSync("/proc/sys/fs/inotify/max_queued_events", "utf8"));
-  process.kill(pid, "SIGSTOP");
   const files = ["p", "q"].map((name) => fs.openSync(w.path(`${name}${step}`), "w"));
+  process.kill(pid, "SIGSTOP");
   // The kernel merges an event with an equal one just before it.
   for (let n = 0; n < most + 1000; n++) fs.writeSync(files[n % 2], "x", 0);
   for (const fd of files) fs.closeSync(fd);
