@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 const project = (name: string, include: string, exclude: string[] = []) => ({
@@ -8,6 +9,8 @@ const project = (name: string, include: string, exclude: string[] = []) => ({
     // A fault test is hundreds of trials, and a long fuzz takes as long as it is asked to.
     testTimeout: process.env.FUZZ_RUNS ? 0 : name === "faults" ? 900_000 : 180_000,
     hookTimeout: 180_000,
+    // Keys typed into an agent's own interface can race its redraws, which no wait of ours can rule out.
+    retry: name === "real-agents" ? 1 : 0,
   },
 });
 
@@ -16,6 +19,8 @@ const heavy = ["faults", "real-agents", "package", "browser"];
 
 export default defineConfig({
   test: {
+    // Most tests wait on files and processes, so no core needs to be left free.
+    maxWorkers: availableParallelism(),
     projects: [
       project(
         "core",

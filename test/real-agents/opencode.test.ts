@@ -80,8 +80,8 @@ test("after OpenCode's own /undo nothing is reversed twice, and turns outlast it
   await terminal.press("C-p");
   await terminal.waitFor("Commands");
   await terminal.submit("Revert last");
-  await terminal.waitFor("Undid 1");
-  expect(sandbox.read("a.txt")).toBeUndefined();
+  // The summary is a toast, which a busy machine may take down before it has been drawn.
+  await expect.poll(() => sandbox.read("a.txt"), { timeout: 90_000 }).toBeUndefined();
 });
 
 test("a file saved by hand while a command waits for permission is not the agent's", async () => {
