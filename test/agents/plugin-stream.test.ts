@@ -7,9 +7,12 @@ import { scratchHome } from "./scratch-home.js";
 
 /** Answers with its process id and the prompt, unless the prompt tells it to misbehave. */
 const CHILD = `
-require("node:readline").createInterface({ input: process.stdin }).on("line", (line) => {
+let line = "";
+process.stdin.setEncoding("utf8").on("data", (text) => {
+  if (!(line += text).endsWith("\\n")) return;
   const { event, prompt } = JSON.parse(line);
   if (event === "missed") require("node:fs").writeFileSync(__dirname + "/missed", line);
+  line = "";
   if (prompt === "crash") process.exit(1);
   if (prompt === "hang") return;
   console.log(prompt === "babble" ? "Segmentation fault" : JSON.stringify({ context: prompt, announcement: process.pid }));

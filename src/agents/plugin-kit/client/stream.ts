@@ -1,7 +1,6 @@
 // The one long-lived `takeback hook AGENT --stream` through which a plugin sends its events.
 // Sending never throws and never waits without bound, and an idle child never keeps the agent alive.
 import { spawn } from "node:child_process";
-import { createInterface } from "node:readline";
 import type { Answer } from "../../agent.js";
 import type { PluginEvent, PluginSource } from "../protocol.js";
 import { messageOf } from "./command.js";
@@ -38,7 +37,13 @@ const startChild = (program: Program, agent: string) => {
   child.on("error", end);
   child.on("close", () => end(new Error("its hook process ended")));
   child.stdin.on("error", () => end(new Error("its hook process ended")));
-  createInterface({ input: child.stdout }).on("line", (line) => waiting?.resolve(line));
+  // Not readline, which from Node 24 on also ends a line at U+2028, and JSON may hold that as it is.
+  let unfinished = "";
+  child.stdout.setEncoding("utf8").on("data", (text: string) => {
+    const lines = (unfinished + text).split("\n");
+    unfinished = lines.pop() ?? "";
+    for (const line of lines) waiting?.resolve(line);
+  });
   // Pipes are sockets in Node, and hold the process until told not to.
   for (const handle of [child, child.stdin, child.stdout])
     if ("unref" in handle && typeof handle.unref === "function") handle.unref();
