@@ -52,66 +52,68 @@ const editsOf = (files: ReviewOptions["files"]): Array<ProposedEdit> =>
     content === null ? { _tag: "Delete", path } : { _tag: "Write", path, content },
   );
 
-export class Chats extends Effect.Service<Chats>()("takeback/Chats", {
-  effect: Effect.gen(function* () {
-    const [project, projects, recorder, messages] = [yield* Project, yield* Projects, yield* Recorder, yield* Messages];
-    const services = yield* Effect.context<Recording | Machine>();
-    const cleanUp = cleanUpIfDue(project).pipe(Effect.provideService(Script, yield* Script), Effect.provide(services));
+const make = Effect.gen(function* () {
+  const [project, projects, recorder, messages] = [yield* Project, yield* Projects, yield* Recorder, yield* Messages];
+  const services = yield* Effect.context<Recording | Machine>();
+  const cleanUp = cleanUpIfDue(project).pipe(Effect.provideService(Script, yield* Script), Effect.provide(services));
 
-    const prompt = Effect.fn("Chats.prompt")(function* (chat: string, text: string, options: PromptOptions = {}) {
-      const { agent = LIBRARY, onWarning = () => {} } = options;
-      if (!(yield* projects.isAtHome(project)))
-        return yield* new BadRequest({
-          problem: `${project.root} is no longer the folder that was opened`,
-          next: "Open it again",
-        });
-      const source = { chat, cwd: project.root, pid: process.pid, ref: randomUUID() };
-      const send = (body: EventBody) =>
-        Effect.tap(recorder.record(agent, { ...source, ...body }), ({ warning }) => warning && onWarning(warning));
-      const sendOrWarn = (work: Effect.Effect<unknown, Failure>) =>
-        Effect.catchAll(work, (failure) =>
-          Effect.sync(() => onWarning(`takeback: This step was not recorded. ${explain(failure)}`)),
-        );
+  const prompt = Effect.fn("Chats.prompt")(function* (chat: string, text: string, options: PromptOptions = {}) {
+    const { agent = LIBRARY, onWarning = () => {} } = options;
+    if (!(yield* projects.isAtHome(project)))
+      return yield* new BadRequest({
+        problem: `${project.root} is no longer the folder that was opened`,
+        next: "Open it again",
+      });
+    const source = { chat, cwd: project.root, pid: process.pid, ref: randomUUID() };
+    const send = (body: EventBody) =>
+      Effect.tap(recorder.record(agent, { ...source, ...body }), ({ warning }) => warning && onWarning(warning));
+    const sendOrWarn = (work: Effect.Effect<unknown, Failure>) =>
+      Effect.catchAll(work, (failure) =>
+        Effect.sync(() => onWarning(`takeback: This step was not recorded. ${explain(failure)}`)),
+      );
 
-      const recovered = yield* Effect.provide(recover(), services);
-      if (recovered !== undefined) onWarning(`takeback: ${recovered}`);
-      const { turn: number = 0, context } = yield* send({ _tag: "Prompt", prompt: text });
-      const turn: OpenTurn = {
-        number,
-        context,
-        append: (message) => messages.append(chat, message),
-        review: ({ tool, files }) =>
-          Effect.provide(
-            review({ agent, chat, call: randomUUID(), tool, cwd: project.root, edits: () => editsOf(files) }),
-            services,
-          ),
-        step: ({ tool, paths, detail }, work) =>
-          Effect.acquireUseRelease(
-            Effect.tap(Effect.sync(randomUUID), (call) =>
-              sendOrWarn(send({ _tag: "BeforeTool", call, tool, paths, detail })),
-            ),
-            () => work,
-            (call) =>
-              sendOrWarn(
-                Effect.whenEffect(
-                  send({ _tag: "AfterTool", call, surelyRan: true }),
-                  projects.survivesStep(project, paths?.length ? "edit" : "shell"),
-                ),
-              ),
-          ),
-        end: Effect.andThen(
-          Effect.suspend(() => send({ _tag: "TurnEnd", how: "done" })),
-          cleanUp,
+    const recovered = yield* Effect.provide(recover(), services);
+    if (recovered !== undefined) onWarning(`takeback: ${recovered}`);
+    const { turn: number = 0, context } = yield* send({ _tag: "Prompt", prompt: text });
+    const turn: OpenTurn = {
+      number,
+      context,
+      append: (message) => messages.append(chat, message),
+      review: ({ tool, files }) =>
+        Effect.provide(
+          review({ agent, chat, call: randomUUID(), tool, cwd: project.root, edits: () => editsOf(files) }),
+          services,
         ),
-      };
-      return turn;
-    });
+      step: ({ tool, paths, detail }, work) =>
+        Effect.acquireUseRelease(
+          Effect.tap(Effect.sync(randomUUID), (call) =>
+            sendOrWarn(send({ _tag: "BeforeTool", call, tool, paths, detail })),
+          ),
+          () => work,
+          (call) =>
+            sendOrWarn(
+              Effect.whenEffect(
+                send({ _tag: "AfterTool", call, surelyRan: true }),
+                projects.survivesStep(project, paths?.length ? "edit" : "shell"),
+              ),
+            ),
+        ),
+      end: Effect.andThen(
+        Effect.suspend(() => send({ _tag: "TurnEnd", how: "done" })),
+        cleanUp,
+      ),
+    };
+    return turn;
+  });
 
-    return {
-      /** Begins a turn: the checkpoint. */
-      prompt,
-      /** A chat's stored messages, oldest first. */
-      messages: messages.of,
-    } as const;
-  }),
-}) {}
+  return {
+    /** Begins a turn: the checkpoint. */
+    prompt,
+    /** A chat's stored messages, oldest first. */
+    messages: messages.of,
+  } as const;
+});
+
+export class Chats extends Effect.Service<Chats>()("takeback/Chats", { effect: make }) {
+  static readonly build = Effect.map(make, (service) => new Chats(service));
+}

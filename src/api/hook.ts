@@ -2,8 +2,8 @@
 import * as Cause from "effect/Cause";
 import type * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
-import * as Layer from "effect/Layer";
 import * as Option from "effect/Option";
+import * as Scope from "effect/Scope";
 import type { Agent, Answer, Decoded } from "../agents/agent.js";
 import { agents } from "../agents/registry.js";
 import { type Draft, Drafts } from "../hooks/draft.js";
@@ -19,7 +19,7 @@ import { parseJson } from "../store/lines.js";
 import type { ProjectRef } from "../store/project.js";
 import { Projects } from "../store/projects.js";
 import { Warnings } from "../store/warnings.js";
-import { type Machine, type Recording, recordingLayer } from "./recording-layer.js";
+import { type Machine, type Recording, recordingServices } from "./recording-layer.js";
 import { recover } from "./recovery.js";
 import { review } from "./review.js";
 import { cleanUpIfDue } from "./upkeep/schedule.js";
@@ -76,7 +76,7 @@ export const makeHookHandler = Effect.fnUntraced(function* (runTyped: RunTyped) 
 
   const servicesOf = Effect.fnUntraced(function* (project: ProjectRef) {
     const key = `${project.id}\0${project.root}`;
-    const services = opened.get(key) ?? (yield* Layer.buildWithScope(recordingLayer(project), scope));
+    const services = opened.get(key) ?? (yield* Scope.extend(recordingServices(project), scope));
     opened.set(key, services);
     return services;
   });

@@ -23,46 +23,48 @@ export const linkAt = (read: Read, hash: string): typeof Link.Type | undefined =
   return isLink(link) ? link : undefined;
 };
 
-export class Messages extends Effect.Service<Messages>()("takeback/Messages", {
-  effect: Effect.gen(function* () {
-    const [journal, objects] = [yield* Journal, yield* Objects];
+const make = Effect.gen(function* () {
+  const [journal, objects] = [yield* Journal, yield* Objects];
 
-    const upTo = (anchor: string | undefined) =>
-      attempt(() => {
-        const read = objects.reader();
-        const messages: Array<unknown> = [];
-        for (let next = anchor; next !== undefined;) {
-          const link = linkAt(read, next);
-          if (!link) throw new StoreDamaged({ what: "a stored message is lost" });
-          messages.push(link.message);
-          next = link.parent;
-        }
-        return messages.reverse();
-      });
+  const upTo = (anchor: string | undefined) =>
+    attempt(() => {
+      const read = objects.reader();
+      const messages: Array<unknown> = [];
+      for (let next = anchor; next !== undefined;) {
+        const link = linkAt(read, next);
+        if (!link) throw new StoreDamaged({ what: "a stored message is lost" });
+        messages.push(link.message);
+        next = link.parent;
+      }
+      return messages.reverse();
+    });
 
-    const port: ChatPort = {
-      cutsAtSteps: true,
-      followsAnchor: true,
-      check: ({ anchor }) =>
-        upTo(anchor).pipe(
-          Effect.asVoid,
-          Effect.catchTag("StoreDamaged", ({ what }) => new ChatUnavailable({ reason: what })),
-        ),
-      prepare: ({ chat, anchor, fork }) => Effect.sync(() => ({ id: fork ? randomUUID() : chat.id, anchor })),
-      resume: () => "",
-    };
+  const port: ChatPort = {
+    cutsAtSteps: true,
+    followsAnchor: true,
+    check: ({ anchor }) =>
+      upTo(anchor).pipe(
+        Effect.asVoid,
+        Effect.catchTag("StoreDamaged", ({ what }) => new ChatUnavailable({ reason: what })),
+      ),
+    prepare: ({ chat, anchor, fork }) => Effect.sync(() => ({ id: fork ? randomUUID() : chat.id, anchor })),
+    resume: () => "",
+  };
 
-    return {
-      port,
+  return {
+    port,
 
-      /** Oldest first. */
-      of: (chat: string) => Effect.flatMap(journal.head, (head) => upTo(chatOf(head, chat)?.anchor)),
+    /** Oldest first. */
+    of: (chat: string) => Effect.flatMap(journal.head, (head) => upTo(chatOf(head, chat)?.anchor)),
 
-      append: Effect.fn("Messages.append")(function* (chat: string, message: unknown) {
-        const link: typeof Link.Type = { parent: chatOf(yield* journal.head, chat)?.anchor, message: message ?? null };
-        const anchor = yield* attempt(() => objects.put(JSON.stringify(link)));
-        yield* journal.append([{ _tag: "Message", chat, anchor }]);
-      }, journal.locked()),
-    } as const;
-  }),
-}) {}
+    append: Effect.fn("Messages.append")(function* (chat: string, message: unknown) {
+      const link: typeof Link.Type = { parent: chatOf(yield* journal.head, chat)?.anchor, message: message ?? null };
+      const anchor = yield* attempt(() => objects.put(JSON.stringify(link)));
+      yield* journal.append([{ _tag: "Message", chat, anchor }]);
+    }, journal.locked()),
+  } as const;
+});
+
+export class Messages extends Effect.Service<Messages>()("takeback/Messages", { effect: make }) {
+  static readonly build = Effect.map(make, (service) => new Messages(service));
+}

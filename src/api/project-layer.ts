@@ -8,25 +8,26 @@ import { Planner } from "../restore/planner.js";
 import type { ProjectRef } from "../store/project.js";
 import { Chats } from "./chats.js";
 import { LIBRARY, Messages } from "./messages.js";
-import { recordingLayer } from "./recording-layer.js";
+import { adding, recordingServices } from "./recording-layer.js";
 import { Restorer } from "./restorer.js";
 import { Timeline } from "./timeline.js";
 
-const chatPorts = Layer.effect(
-  ChatPorts,
-  Effect.map(
-    Messages,
-    (messages) => (agent: string) =>
-      Effect.promise(async () => (agent === LIBRARY ? messages.port : (await agents.get(agent)?.())?.agent.chat?.())),
-  ),
+const chatPorts = Effect.map(
+  Messages,
+  (messages) => (agent: string) =>
+    Effect.promise(async () => (agent === LIBRARY ? messages.port : (await agents.get(agent)?.())?.agent.chat?.())),
 );
 
 export const projectLayer = (project: ProjectRef) =>
-  Layer.mergeAll(Restorer.Default, Timeline.Default, Chats.Default).pipe(
-    Layer.provideMerge(Layer.merge(Planner.Default, Committer.Default)),
-    Layer.provideMerge(chatPorts),
-    Layer.provideMerge(Messages.Default),
-    Layer.provideMerge(recordingLayer(project)),
+  recordingServices(project).pipe(
+    adding(Messages, Messages.build),
+    adding(ChatPorts, chatPorts),
+    adding(Planner, Planner.build),
+    adding(Committer, Committer.build),
+    adding(Restorer, Restorer.build),
+    adding(Timeline, Timeline.build),
+    adding(Chats, Chats.build),
+    Layer.scopedContext,
   );
 
 export type ProjectServices = Layer.Layer.Success<ReturnType<typeof projectLayer>>;

@@ -1,8 +1,10 @@
 // The services that recording needs, and no others: a hook loads all that this file imports.
+import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
-import { Disk } from "../disk/disk.js";
+import { Disk, type DiskService, makeDisk } from "../disk/disk.js";
 import { type Environment, Host, makeHost } from "../disk/host.js";
+import { nodeSyscalls } from "../disk/syscalls.js";
 import { Recorder } from "../hooks/recorder.js";
 import { Scanner } from "../hooks/scanner.js";
 import { Upkeep } from "../hooks/upkeep.js";
@@ -20,22 +22,43 @@ import { makeWorkspace, Workspace } from "../workspace/workspace.js";
 /** What is there before any project is known. */
 export type Machine = Disk | Host | Projects | Config | Warnings;
 
-export const machineLayer = (env: Environment, disk: Layer.Layer<Disk> = Disk.layer): Layer.Layer<Machine> =>
-  Layer.mergeAll(Projects.Default, Config.Default, Warnings.Default).pipe(
-    Layer.provideMerge(Layer.merge(disk, Layer.succeed(Host, makeHost(env)))),
+/** Adds a service, made from those before it. Building these as layers takes a quarter of a hook's whole time. */
+export const adding =
+  <Id, Service, E, Needs>(tag: Context.Tag<Id, Service>, build: Effect.Effect<Service, E, Needs>) =>
+  <Has, E0, R0>(earlier: Effect.Effect<Context.Context<Has>, E0, R0>) =>
+    Effect.flatMap(earlier, (context) =>
+      Effect.map(Effect.provide(build, context), (service) => Context.add(context, tag, service)),
+    );
+
+export const machineServices = (
+  env: Environment,
+  disk: DiskService = makeDisk(nodeSyscalls),
+): Effect.Effect<Context.Context<Machine>> =>
+  Effect.succeed(Context.add(Context.make(Disk, disk), Host, makeHost(env))).pipe(
+    adding(Projects, Projects.build),
+    adding(Config, Config.build),
+    adding(Warnings, Warnings.build),
   );
 
-export const recordingLayer = (project: ProjectRef) => {
-  const workspace = Layer.effect(
-    Workspace,
-    Effect.zipWith(Disk, Host, (disk, host) => makeWorkspace(disk, host, project.root)),
+export const machineLayer = (env: Environment, disk?: DiskService): Layer.Layer<Machine> =>
+  Layer.effectContext(machineServices(env, disk));
+
+export const recordingServices = (project: ProjectRef) =>
+  Effect.succeed(Context.make(Project, project)).pipe(
+    adding(
+      Workspace,
+      Effect.zipWith(Disk, Host, (disk, host) => makeWorkspace(disk, host, project.root)),
+    ),
+    adding(Journal, Journal.build),
+    adding(Objects, Objects.build),
+    adding(IndexFile, IndexFile.build),
+    adding(Missed, Missed.build),
+    adding(Scanner, Scanner.build),
+    adding(Applier, Applier.build),
+    adding(Upkeep, Upkeep.build),
+    adding(Recorder, Recorder.build),
   );
-  return Recorder.Default.pipe(
-    Layer.provide(Upkeep.Default),
-    Layer.provideMerge(Layer.merge(Scanner.Default, Applier.Default)),
-    Layer.provideMerge(Layer.mergeAll(Journal.Default, Objects.Default, IndexFile.Default, Missed.Default, workspace)),
-    Layer.provideMerge(Layer.succeed(Project, project)),
-  );
-};
+
+export const recordingLayer = (project: ProjectRef) => Layer.scopedContext(recordingServices(project));
 
 export type Recording = Layer.Layer.Success<ReturnType<typeof recordingLayer>>;

@@ -62,102 +62,103 @@ export const preview = (plan: Plan, decisions: Decisions = {}): Outcome => {
   return plan.running.length > 0 ? { ...outcome, notes: [...outcome.notes, busy] } : outcome;
 };
 
-export class Restorer extends Effect.Service<Restorer>()("takeback/Restorer", {
-  effect: Effect.gen(function* () {
-    const [project, projects, journal, recorder] = [yield* Project, yield* Projects, yield* Journal, yield* Recorder];
-    const [planner, committer, portOf] = [yield* Planner, yield* Committer, yield* ChatPorts];
-    const services = yield* Effect.context<Disk | Host | Effect.Effect.Context<ReturnType<typeof recover>>>();
+const make = Effect.gen(function* () {
+  const [project, projects, journal, recorder] = [yield* Project, yield* Projects, yield* Journal, yield* Recorder];
+  const [planner, committer, portOf] = [yield* Planner, yield* Committer, yield* ChatPorts];
+  const services = yield* Effect.context<Disk | Host | Effect.Effect.Context<ReturnType<typeof recover>>>();
 
-    const selectNow = (request: Request) => lookUp(journal, (head, history) => select(head, history, request));
+  const selectNow = (request: Request) => lookUp(journal, (head, history) => select(head, history, request));
 
-    const plan = Effect.fn("Restorer.plan")(function* (
-      request: Request,
-      { force, idle, live = false }: PlanOptions = {},
-    ) {
-      const recovered = yield* Effect.provide(recover(), services);
-      yield* recorder.settle({});
-      let selected = yield* selectNow(request);
-      if ((force || idle) && runningTurns(selected.head, selected.found.chat).size > 0) {
-        yield* recorder.settle({ chat: selected.found.chat.id, ends: force ? "everything" : "turn" });
-        selected = yield* selectNow(request);
-      }
-      const made: Plan = yield* planner.plan(selected.head, selected.history, request, selected.found, live);
-      return recovered === undefined ? made : { ...made, notes: [recovered, ...made.notes] };
-    });
+  const plan = Effect.fn("Restorer.plan")(function* (
+    request: Request,
+    { force, idle, live = false }: PlanOptions = {},
+  ) {
+    const recovered = yield* Effect.provide(recover(), services);
+    yield* recorder.settle({});
+    let selected = yield* selectNow(request);
+    if ((force || idle) && runningTurns(selected.head, selected.found.chat).size > 0) {
+      yield* recorder.settle({ chat: selected.found.chat.id, ends: force ? "everything" : "turn" });
+      selected = yield* selectNow(request);
+    }
+    const made: Plan = yield* planner.plan(selected.head, selected.history, request, selected.found, live);
+    return recovered === undefined ? made : { ...made, notes: [recovered, ...made.notes] };
+  });
 
-    const apply = Effect.fn("Restorer.apply")(function* (made: Plan, options: ApplyOptions = {}) {
-      const actions = decide(made.paths, options);
-      const obstacle = obstacleTo(
-        made,
-        actions.some(({ undecided }) => undecided),
-        options,
-      );
-      // A mistyped path must not let the file that it meant be written.
-      const stray = Object.keys(options.decide ?? {}).find(
-        (path) => !made.paths.some((planned) => planned.path === path),
-      );
-      if (stray !== undefined && obstacle !== "stale" && obstacle !== "busy" && obstacle !== "nothing")
-        return yield* new BadRequest({
-          problem: `${printable(stray)} is not in this plan`,
-          next: "Nothing was changed",
-        });
-      return obstacle ? outcomeOf(made, actions, obstacle) : yield* committer.commit(made, actions);
-    });
+  const apply = Effect.fn("Restorer.apply")(function* (made: Plan, options: ApplyOptions = {}) {
+    const actions = decide(made.paths, options);
+    const obstacle = obstacleTo(
+      made,
+      actions.some(({ undecided }) => undecided),
+      options,
+    );
+    // A mistyped path must not let the file that it meant be written.
+    const stray = Object.keys(options.decide ?? {}).find(
+      (path) => !made.paths.some((planned) => planned.path === path),
+    );
+    if (stray !== undefined && obstacle !== "stale" && obstacle !== "busy" && obstacle !== "nothing")
+      return yield* new BadRequest({
+        problem: `${printable(stray)} is not in this plan`,
+        next: "Nothing was changed",
+      });
+    return obstacle ? outcomeOf(made, actions, obstacle) : yield* committer.commit(made, actions);
+  });
 
-    const fork = Effect.fn("Restorer.fork")(function* (
-      point: Point,
-      options: { chat?: string | undefined; live?: boolean | undefined } = {},
-    ) {
-      const { live = false } = options;
-      const { head, history, found } = yield* lookUp(journal, (now, read) =>
-        andThen(findCheckpoint(now, read, point), ({ turn, step, seq }) =>
-          turn
-            ? andThen(findChat(now, read, options.chat, turn), (chat) => Either.right({ chat, turn, step, seq }))
-            : refuse("fork takes a turn, and not a mark"),
-        ),
-      );
-      const { chat, turn, step } = found;
-      const move = cutAt(project.root, history, chat, turn, step);
-      const port = live ? undefined : yield* portOf(chat.agent);
-      if (!live && !port)
-        return yield* new ChatUnavailable({ reason: "takeback has no way to fork this agent's chat" });
-      if (step && port?.cutsAtSteps === false)
-        return yield* new ChatUnavailable({ reason: "this agent's chat can be cut at a prompt, but not at a step" });
-      const cut = { ...move.cut, fork: true };
-      const made = port && (yield* Effect.provide(Effect.andThen(port.check(cut), port.prepare(cut)), services));
-      if (made) yield* projects.bind(chat.agent, made.id, project);
+  const fork = Effect.fn("Restorer.fork")(function* (
+    point: Point,
+    options: { chat?: string | undefined; live?: boolean | undefined } = {},
+  ) {
+    const { live = false } = options;
+    const { head, history, found } = yield* lookUp(journal, (now, read) =>
+      andThen(findCheckpoint(now, read, point), ({ turn, step, seq }) =>
+        turn
+          ? andThen(findChat(now, read, options.chat, turn), (chat) => Either.right({ chat, turn, step, seq }))
+          : refuse("fork takes a turn, and not a mark"),
+      ),
+    );
+    const { chat, turn, step } = found;
+    const move = cutAt(project.root, history, chat, turn, step);
+    const port = live ? undefined : yield* portOf(chat.agent);
+    if (!live && !port) return yield* new ChatUnavailable({ reason: "takeback has no way to fork this agent's chat" });
+    if (step && port?.cutsAtSteps === false)
+      return yield* new ChatUnavailable({ reason: "this agent's chat can be cut at a prompt, but not at a step" });
+    const cut = { ...move.cut, fork: true };
+    const made = port && (yield* Effect.provide(Effect.andThen(port.check(cut), port.prepare(cut)), services));
+    if (made) yield* projects.bind(chat.agent, made.id, project);
 
-      const { found: selection } = yield* selectNow({ kind: "rewind", point, chat: chat.id });
-      const record: Move = {
-        id: `f${head.seq}`,
-        fork: true,
-        from: positionOf(chat),
-        to: { chat: made?.id, transcript: made?.transcript, anchor: made?.anchor, tip: move.tip },
-        until: found.seq,
-        news: joinNews(step ? undefined : turn.told, staleNews(filesAhead(selection))),
-        withdraws: [],
-      };
-      yield* journal.locked()(journal.append([{ _tag: live ? "MoveOffered" : "ChatMoved", ...record }]));
-      const result: Fork = port
-        ? { chat: { id: made?.id, resume: port.resume(made) || undefined }, prompt: turn.prompt }
-        : { move: liveMoveOf({ live, move, selection }, record.id), prompt: turn.prompt };
-      return result;
-    });
+    const { found: selection } = yield* selectNow({ kind: "rewind", point, chat: chat.id });
+    const record: Move = {
+      id: `f${head.seq}`,
+      fork: true,
+      from: positionOf(chat),
+      to: { chat: made?.id, transcript: made?.transcript, anchor: made?.anchor, tip: move.tip },
+      until: found.seq,
+      news: joinNews(step ? undefined : turn.told, staleNews(filesAhead(selection))),
+      withdraws: [],
+    };
+    yield* journal.locked()(journal.append([{ _tag: live ? "MoveOffered" : "ChatMoved", ...record }]));
+    const result: Fork = port
+      ? { chat: { id: made?.id, resume: port.resume(made) || undefined }, prompt: turn.prompt }
+      : { move: liveMoveOf({ live, move, selection }, record.id), prompt: turn.prompt };
+    return result;
+  });
 
-    return {
-      /** Records what has happened up to now and works out the plan. No project file is written. */
-      plan,
-      /** Applies that same plan, or says in `status` why nothing was changed. */
-      apply,
-      fork,
-      /** Names the present moment. */
-      mark: (name: string): Effect.Effect<void, BadRequest | StoreError> =>
-        isMarkName(name)
-          ? recorder.settle({ mark: name })
-          : new BadRequest({
-              problem: `A mark cannot be called "${printable(name)}"`,
-              next: "Use a short name that is not a number",
-            }),
-    } as const;
-  }),
-}) {}
+  return {
+    /** Records what has happened up to now and works out the plan. No project file is written. */
+    plan,
+    /** Applies that same plan, or says in `status` why nothing was changed. */
+    apply,
+    fork,
+    /** Names the present moment. */
+    mark: (name: string): Effect.Effect<void, BadRequest | StoreError> =>
+      isMarkName(name)
+        ? recorder.settle({ mark: name })
+        : new BadRequest({
+            problem: `A mark cannot be called "${printable(name)}"`,
+            next: "Use a short name that is not a number",
+          }),
+  } as const;
+});
+
+export class Restorer extends Effect.Service<Restorer>()("takeback/Restorer", { effect: make }) {
+  static readonly build = Effect.map(make, (service) => new Restorer(service));
+}

@@ -118,61 +118,63 @@ export const changesFor = (
   });
 };
 
-export class Timeline extends Effect.Service<Timeline>()("takeback/Timeline", {
-  effect: Effect.gen(function* () {
-    const [project, config, journal] = [yield* Project, yield* Config, yield* Journal];
-    const [objects, workspace, recorder] = [yield* Objects, yield* Workspace, yield* Recorder];
+const make = Effect.gen(function* () {
+  const [project, config, journal] = [yield* Project, yield* Config, yield* Journal];
+  const [objects, workspace, recorder] = [yield* Objects, yield* Workspace, yield* Recorder];
 
-    /** Like `lookUp`, once the work of agents that have died is on record. */
-    const ask = <A>(question: (head: Head, history: History) => Lookup<A>) =>
-      Effect.andThen(recorder.closeDead, lookUp(journal, question));
+  /** Like `lookUp`, once the work of agents that have died is on record. */
+  const ask = <A>(question: (head: Head, history: History) => Lookup<A>) =>
+    Effect.andThen(recorder.closeDead, lookUp(journal, question));
 
-    const log = (query: LogQuery = {}) =>
-      Effect.map(
-        ask((head, history) => logOf(head, history, query)),
-        ({ found }) => found,
-      );
+  const log = (query: LogQuery = {}) =>
+    Effect.map(
+      ask((head, history) => logOf(head, history, query)),
+      ({ found }) => found,
+    );
 
-    const show = Effect.fn("Timeline.show")(function* (point: Point) {
-      const { head, found } = yield* ask((now, history) => findTurn(now, history, point));
-      const { whole, prompt } = found.turn;
-      const text = whole === undefined ? undefined : yield* attempt(() => objects.reader()(whole)?.toString());
-      const detail: TurnDetail = {
-        ...turnView(found.turn, allRunning(head)),
-        prompt: text ?? prompt,
-        steps: stepViews(found.turn),
-      };
-      return detail;
-    });
+  const show = Effect.fn("Timeline.show")(function* (point: Point) {
+    const { head, found } = yield* ask((now, history) => findTurn(now, history, point));
+    const { whole, prompt } = found.turn;
+    const text = whole === undefined ? undefined : yield* attempt(() => objects.reader()(whole)?.toString());
+    const detail: TurnDetail = {
+      ...turnView(found.turn, allRunning(head)),
+      prompt: text ?? prompt,
+      steps: stepViews(found.turn),
+    };
+    return detail;
+  });
 
-    const compare = Effect.fn("Timeline.compare")(function* (query: DiffQuery = {}) {
-      const { head, found } = yield* ask((now, history) => changesFor(now, history, query));
-      const wanted = found.filter(
-        ({ path }) => !query.paths?.length || query.paths.some((folder) => isWithin(path, folder)),
-      );
-      const { settings } = yield* config.load(project);
-      const look = workspace.looker({ maxBytes: settings.maxFileMB * MB, excluded: excludedBy(head.rules) });
-      const stored = objects.reader();
-      const onDisk = new Map<string, string>();
-      const untilNow = (path: string): Change => {
-        const { state } = look(path);
-        if (state._tag === "File") onDisk.set(state.hash, path);
-        return { path, before: state, after: state };
-      };
-      const now =
-        query.since === undefined
-          ? []
-          : yield* attempt(() => Array.from(new Set(wanted.map(({ path }) => path)), untilNow));
-      const comparison: Comparison = {
-        changes: netFileChanges([...wanted, ...now]),
-        read: readerOf((hash) => {
-          const path = onDisk.get(hash);
-          return stored(hash) ?? (path === undefined ? undefined : look(path).bytes);
-        }),
-      };
-      return comparison;
-    });
+  const compare = Effect.fn("Timeline.compare")(function* (query: DiffQuery = {}) {
+    const { head, found } = yield* ask((now, history) => changesFor(now, history, query));
+    const wanted = found.filter(
+      ({ path }) => !query.paths?.length || query.paths.some((folder) => isWithin(path, folder)),
+    );
+    const { settings } = yield* config.load(project);
+    const look = workspace.looker({ maxBytes: settings.maxFileMB * MB, excluded: excludedBy(head.rules) });
+    const stored = objects.reader();
+    const onDisk = new Map<string, string>();
+    const untilNow = (path: string): Change => {
+      const { state } = look(path);
+      if (state._tag === "File") onDisk.set(state.hash, path);
+      return { path, before: state, after: state };
+    };
+    const now =
+      query.since === undefined
+        ? []
+        : yield* attempt(() => Array.from(new Set(wanted.map(({ path }) => path)), untilNow));
+    const comparison: Comparison = {
+      changes: netFileChanges([...wanted, ...now]),
+      read: readerOf((hash) => {
+        const path = onDisk.get(hash);
+        return stored(hash) ?? (path === undefined ? undefined : look(path).bytes);
+      }),
+    };
+    return comparison;
+  });
 
-    return { log, show, compare } as const;
-  }),
-}) {}
+  return { log, show, compare } as const;
+});
+
+export class Timeline extends Effect.Service<Timeline>()("takeback/Timeline", { effect: make }) {
+  static readonly build = Effect.map(make, (service) => new Timeline(service));
+}

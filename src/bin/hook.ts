@@ -1,10 +1,10 @@
 // What `takeback hook` loads when no resident answers, and what a resident runs. It never loads the command line.
+import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
-import * as Layer from "effect/Layer";
 import * as Schema from "effect/Schema";
 import * as Scope from "effect/Scope";
 import { type HookCall, makeHookHandler, type RunTyped } from "../api/hook.js";
-import { machineLayer } from "../api/recording-layer.js";
+import { machineLayer, machineServices } from "../api/recording-layer.js";
 import { startResident } from "../api/resident/control.js";
 import type { Residence } from "../api/resident/server.js";
 import { Script } from "../api/upkeep/schedule.js";
@@ -34,7 +34,7 @@ const typedRunner =
 /** The way for a hook to do its own work. It keeps what it has read, so that a stream's later payloads cost less. */
 export const makeWorker = (script: string): ((call: HookCall) => Promise<string>) => {
   const made = Effect.gen(function* () {
-    const machine = yield* Layer.build(Layer.merge(machineLayer(process.env), Layer.succeed(Script, script)));
+    const machine = Context.add(yield* machineServices(process.env), Script, script);
     const handle = yield* Effect.provide(makeHookHandler(typedRunner(script)), machine);
     return (call: HookCall) => Effect.provide(handle(call), machine);
   }).pipe(Scope.extend(Effect.runSync(Scope.make())), Effect.runPromise);

@@ -67,100 +67,102 @@ const chained = (first: ReadonlyArray<Difference>, second: ReadonlyArray<Differe
   return [...all.values()].filter((found) => !changesNothing(found));
 };
 
-export class Scanner extends Effect.Service<Scanner>()("takeback/Scanner", {
-  scoped: Effect.gen(function* () {
-    const [project, journal, objects] = [yield* Project, yield* Journal, yield* Objects];
-    const [indexFile, workspace] = [yield* IndexFile, yield* Workspace];
-    const stays = (yield* Stays)(project);
-    const kept = stays ? makePicture(makeWatcher(workspace, project.folder)) : undefined;
-    if (kept) yield* Effect.addFinalizer(() => Effect.sync(kept.close));
-    let shortcuts = 0;
+const make = Effect.gen(function* () {
+  const [project, journal, objects] = [yield* Project, yield* Journal, yield* Objects];
+  const [indexFile, workspace] = [yield* IndexFile, yield* Workspace];
+  const stays = (yield* Stays)(project);
+  const kept = stays ? makePicture(makeWatcher(workspace, project.folder)) : undefined;
+  if (kept) yield* Effect.addFinalizer(() => Effect.sync(kept.close));
+  let shortcuts = 0;
 
-    /** The caller holds the scan lock until it has committed. */
-    const begin = Effect.fn("Scanner.begin")(function* (options: ScanOptions) {
-      const { settings, rules, only, unheard, maxBytes, excluded } = options;
-      const progress = yield* Progress;
-      const head = yield* journal.head;
-      const index = yield* attempt(indexFile.open);
-      const found = index.committed();
-      // An index ahead of the journal belongs to a history that has been lost.
-      const last = found && found.position <= head.seq ? found : { position: head.seq, scannedAt: -1 };
-      const { position, scannedAt } = last;
-      const covered = head.steps.filter((step) => step.scanned && step.seq <= scannedAt);
-      const tracking = head.workspaceSince !== undefined && head.workspaceSince <= scannedAt;
-      const report = covered.length > 0 || tracking || unheard === true;
-      if (!settings.resident) kept?.close();
-      const picture = settings.resident ? kept : undefined;
-      const terms = JSON.stringify([rules, maxBytes, settings.maxStoreMB]);
+  /** The caller holds the scan lock until it has committed. */
+  const begin = Effect.fn("Scanner.begin")(function* (options: ScanOptions) {
+    const { settings, rules, only, unheard, maxBytes, excluded } = options;
+    const progress = yield* Progress;
+    const head = yield* journal.head;
+    const index = yield* attempt(indexFile.open);
+    const found = index.committed();
+    // An index ahead of the journal belongs to a history that has been lost.
+    const last = found && found.position <= head.seq ? found : { position: head.seq, scannedAt: -1 };
+    const { position, scannedAt } = last;
+    const covered = head.steps.filter((step) => step.scanned && step.seq <= scannedAt);
+    const tracking = head.workspaceSince !== undefined && head.workspaceSince <= scannedAt;
+    const report = covered.length > 0 || tracking || unheard === true;
+    if (!settings.resident) kept?.close();
+    const picture = settings.resident ? kept : undefined;
+    const terms = JSON.stringify([rules, maxBytes, settings.maxStoreMB]);
 
-      const run = (paths: Iterable<string> | undefined, reconsider?: ReadonlyArray<string>) =>
-        attempt(() =>
-          objects.batch((keep) =>
-            scan(workspace, index, {
-              only: paths,
-              reconsider,
-              watchedAt: last.watchedAt,
-              rescope: covered.length === 0,
-              budgetBytes: settings.maxStoreMB * MB,
-              timeoutMs: settings.scanTimeoutSeconds * 1000,
-              report,
-              maxBytes,
-              excluded,
-              keep,
-              progress,
-            }),
-          ),
-        );
+    const run = (paths: Iterable<string> | undefined, reconsider?: ReadonlyArray<string>) =>
+      attempt(() =>
+        objects.batch((keep) =>
+          scan(workspace, index, {
+            only: paths,
+            reconsider,
+            watchedAt: last.watchedAt,
+            rescope: covered.length === 0,
+            budgetBytes: settings.maxStoreMB * MB,
+            timeoutMs: settings.scanTimeoutSeconds * 1000,
+            report,
+            maxBytes,
+            excluded,
+            keep,
+            progress,
+          }),
+        ),
+      );
 
-      const follow = (changes: ReadonlyArray<Change>): void => {
-        layOver(index, changes);
-        picture?.owe(changes.map(({ path }) => path));
-      };
+    const follow = (changes: ReadonlyArray<Change>): void => {
+      layOver(index, changes);
+      picture?.owe(changes.map(({ path }) => path));
+    };
 
-      const runPart = Effect.fnUntraced(function* (paths: ReadonlySet<string>) {
-        const wanted = unheard && picture ? yield* Effect.promise(() => picture.unheard(index, terms, paths)) : paths;
-        picture?.owe(wanted);
-        return { ...(yield* run(wanted)), watchedAt: last.watchedAt };
-      });
-
-      const runWhole = Effect.gen(function* () {
-        const watchedAt = Date.now() - CLOCK_LAG_MS;
-        const shortcut = picture && (yield* Effect.promise(() => picture.shortcut(index, terms)));
-        const first = yield* run(shortcut?.only, shortcut?.reconsider);
-        if (!shortcut) return { ...first, watchedAt: undefined };
-        shortcuts++;
-        if (!shortcut.failed(first)) return { ...first, unscanned: shortcut.unscanned(first), watchedAt };
-        const second = yield* run(undefined);
-        return { ...second, differences: chained(first.differences, second.differences), watchedAt: undefined };
-      });
-
-      // With no step open, what changed since the last scan is nobody's, so the journal need not be read.
-      if (report) follow(changesIn((yield* journal.since(position)).filter(({ seq }) => seq <= head.seq)));
-      const { watchedAt, ...result } = yield* only ? runPart(only) : runWhole;
-      if (!only) picture?.update(index, terms, result);
-      const whole = only === undefined && result.walked;
-
-      const conclude = Effect.gen(function* () {
-        const late = changesIn(yield* journal.since(head.seq));
-        const paths = new Set(late.map(({ path }) => path));
-        follow(late);
-        const again = paths.size > 0 ? (yield* run(paths)).differences : [];
-        const differences = [...result.differences.filter(({ path }) => !paths.has(path)), ...again];
-        return { ...result, differences, whole, covered, tracking };
-      });
-
-      const commit = ({ seq }: Head) =>
-        attempt(() => index.commit({ position: seq, scannedAt: whole ? seq : scannedAt, watchedAt }));
-      return { conclude, commit } satisfies ScanInProgress;
+    const runPart = Effect.fnUntraced(function* (paths: ReadonlySet<string>) {
+      const wanted = unheard && picture ? yield* Effect.promise(() => picture.unheard(index, terms, paths)) : paths;
+      picture?.owe(wanted);
+      return { ...(yield* run(wanted)), watchedAt: last.watchedAt };
     });
 
-    return {
-      begin,
-      locked: indexFile.locked,
-      /** Only a process that stays has one. */
-      picture: kept,
-      /** How many scans have gone by the watcher's word. */
-      shortcuts: (): number => shortcuts,
-    } as const;
-  }),
-}) {}
+    const runWhole = Effect.gen(function* () {
+      const watchedAt = Date.now() - CLOCK_LAG_MS;
+      const shortcut = picture && (yield* Effect.promise(() => picture.shortcut(index, terms)));
+      const first = yield* run(shortcut?.only, shortcut?.reconsider);
+      if (!shortcut) return { ...first, watchedAt: undefined };
+      shortcuts++;
+      if (!shortcut.failed(first)) return { ...first, unscanned: shortcut.unscanned(first), watchedAt };
+      const second = yield* run(undefined);
+      return { ...second, differences: chained(first.differences, second.differences), watchedAt: undefined };
+    });
+
+    // With no step open, what changed since the last scan is nobody's, so the journal need not be read.
+    if (report) follow(changesIn((yield* journal.since(position)).filter(({ seq }) => seq <= head.seq)));
+    const { watchedAt, ...result } = yield* only ? runPart(only) : runWhole;
+    if (!only) picture?.update(index, terms, result);
+    const whole = only === undefined && result.walked;
+
+    const conclude = Effect.gen(function* () {
+      const late = changesIn(yield* journal.since(head.seq));
+      const paths = new Set(late.map(({ path }) => path));
+      follow(late);
+      const again = paths.size > 0 ? (yield* run(paths)).differences : [];
+      const differences = [...result.differences.filter(({ path }) => !paths.has(path)), ...again];
+      return { ...result, differences, whole, covered, tracking };
+    });
+
+    const commit = ({ seq }: Head) =>
+      attempt(() => index.commit({ position: seq, scannedAt: whole ? seq : scannedAt, watchedAt }));
+    return { conclude, commit } satisfies ScanInProgress;
+  });
+
+  return {
+    begin,
+    locked: indexFile.locked,
+    /** Only a process that stays has one. */
+    picture: kept,
+    /** How many scans have gone by the watcher's word. */
+    shortcuts: (): number => shortcuts,
+  } as const;
+});
+
+export class Scanner extends Effect.Service<Scanner>()("takeback/Scanner", { scoped: make }) {
+  static readonly build = Effect.map(make, (service) => new Scanner(service));
+}

@@ -34,79 +34,81 @@ const amended = (intent: Intent, failed: ReadonlyMap<string, Failed>): Intent =>
   ],
 });
 
-export class Applier extends Effect.Service<Applier>()("takeback/Applier", {
-  effect: Effect.gen(function* () {
-    const [project, projects] = [yield* Project, yield* Projects];
-    const [journal, objects, workspace] = [yield* Journal, yield* Objects, yield* Workspace];
+const make = Effect.gen(function* () {
+  const [project, projects] = [yield* Project, yield* Projects];
+  const [journal, objects, workspace] = [yield* Journal, yield* Objects, yield* Workspace];
 
-    /** `stamps` are those under which the plan saw each path. Recovery has none. */
-    const finish = Effect.fnUntraced(
-      function* (intent: Intent, read: Read, stamps?: ReadonlyMap<string, string>) {
-        const progress = yield* Progress;
-        const inPlace = new Set(intent.inPlace);
-        const writes = intent.changes
-          .filter((change) => !changesNothing(change))
-          .map((change) => ({ ...change, stamp: stamps?.get(change.path) ?? "", inPlace: inPlace.has(change.path) }));
+  /** `stamps` are those under which the plan saw each path. Recovery has none. */
+  const finish = Effect.fnUntraced(
+    function* (intent: Intent, read: Read, stamps?: ReadonlyMap<string, string>) {
+      const progress = yield* Progress;
+      const inPlace = new Set(intent.inPlace);
+      const writes = intent.changes
+        .filter((change) => !changesNothing(change))
+        .map((change) => ({ ...change, stamp: stamps?.get(change.path) ?? "", inPlace: inPlace.has(change.path) }));
 
-        const root = writes.find(({ path }) => path === ROOT);
-        if (root?.after._tag === "Directory" && !workspace.exists(ROOT)) {
-          // Told before and after, so that the new folder is known as the project wherever a crash comes.
-          yield* projects.adopt(project);
-          yield* attempt(() => workspace.disk.makeFolder(project.root, 0o755));
-          yield* projects.adopt(project);
-        }
-        const failed = yield* attempt(() =>
-          writeAll(
-            spelledExactly(
-              workspace,
-              writes.map(({ path }) => path),
-            ),
-            { id: intent.id, writes, read, recovering: !stamps, progress },
+      const root = writes.find(({ path }) => path === ROOT);
+      if (root?.after._tag === "Directory" && !workspace.exists(ROOT)) {
+        // Told before and after, so that the new folder is known as the project wherever a crash comes.
+        yield* projects.adopt(project);
+        yield* attempt(() => workspace.disk.makeFolder(project.root, 0o755));
+        yield* projects.adopt(project);
+      }
+      const failed = yield* attempt(() =>
+        writeAll(
+          spelledExactly(
+            workspace,
+            writes.map(({ path }) => path),
           ),
-        );
-        if (root?.after._tag === "Absent") yield* projects.adopt(project);
+          { id: intent.id, writes, read, recovering: !stamps, progress },
+        ),
+      );
+      if (root?.after._tag === "Absent") yield* projects.adopt(project);
 
-        const done = amended(intent, failed);
-        yield* journal.append(endRestore(yield* journal.head, done));
-        return done;
-      },
-      Effect.mapError((by) => new RestoreInterrupted({ by })),
+      const done = amended(intent, failed);
+      yield* journal.append(endRestore(yield* journal.head, done));
+      return done;
+    },
+    Effect.mapError((by) => new RestoreInterrupted({ by })),
+  );
+
+  /** The caller holds the lock, and has stored every state that will be replaced. */
+  const run = Effect.fn("Applier.run")(function* (intent: Intent, read: Read, stamps: ReadonlyMap<string, string>) {
+    const stored = yield* attempt(() => objects.put(JSON.stringify(intent)));
+    yield* journal.append([{ _tag: "RestoreStarted", id: intent.id, intent: stored }]);
+    return yield* finish(intent, read, stamps);
+  });
+
+  const resume = Effect.gen(function* () {
+    const { pending } = yield* journal.head;
+    if (!pending) return undefined;
+    const read = objects.reader();
+    const intent = parseJson(yield* attempt(() => read(pending.intent)));
+    if (Schema.is(Intent)(intent)) return yield* finish(intent, read);
+    // With the intent lost nothing can be finished, but later restores must not wait for it for ever.
+    const left = [{ path: ROOT, changes: [], reason: "the record of what to restore is damaged" }];
+    const lost = {
+      id: pending.id,
+      kind: "undo",
+      chat: "",
+      target: "",
+      label: "",
+      changes: [],
+      undoes: [],
+      inPlace: [],
+    } as const;
+    return yield* finish({ ...lost, left }, read);
+  });
+
+  /** Finishes an interrupted restore, if there is one, and says how it turned out. */
+  const recover = (waitMs?: number) =>
+    Effect.flatMap(journal.head, ({ pending }) =>
+      pending ? journal.locked(waitMs)(resume) : Effect.succeed(undefined),
     );
 
-    /** The caller holds the lock, and has stored every state that will be replaced. */
-    const run = Effect.fn("Applier.run")(function* (intent: Intent, read: Read, stamps: ReadonlyMap<string, string>) {
-      const stored = yield* attempt(() => objects.put(JSON.stringify(intent)));
-      yield* journal.append([{ _tag: "RestoreStarted", id: intent.id, intent: stored }]);
-      return yield* finish(intent, read, stamps);
-    });
+  return { run, recover } as const;
+});
 
-    const resume = Effect.gen(function* () {
-      const { pending } = yield* journal.head;
-      if (!pending) return undefined;
-      const read = objects.reader();
-      const intent = parseJson(yield* attempt(() => read(pending.intent)));
-      if (Schema.is(Intent)(intent)) return yield* finish(intent, read);
-      // With the intent lost nothing can be finished, but later restores must not wait for it for ever.
-      const left = [{ path: ROOT, changes: [], reason: "the record of what to restore is damaged" }];
-      const lost = {
-        id: pending.id,
-        kind: "undo",
-        chat: "",
-        target: "",
-        label: "",
-        changes: [],
-        undoes: [],
-        inPlace: [],
-      } as const;
-      return yield* finish({ ...lost, left }, read);
-    });
-
-    /** Finishes an interrupted restore, if there is one, and says how it turned out. */
-    const recover = (waitMs?: number) =>
-      Effect.flatMap(journal.head, ({ pending }) =>
-        pending ? journal.locked(waitMs)(resume) : Effect.succeed(undefined),
-      );
-
-    return { run, recover } as const;
-  }),
-}) {}
+export class Applier extends Effect.Service<Applier>()("takeback/Applier", { effect: make }) {
+  static readonly build = Effect.map(make, (service) => new Applier(service));
+}

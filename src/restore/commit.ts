@@ -108,84 +108,86 @@ const intentOf = (
   };
 };
 
-export class Committer extends Effect.Service<Committer>()("takeback/Committer", {
-  effect: Effect.gen(function* () {
-    const [project, projects, journal] = [yield* Project, yield* Projects, yield* Journal];
-    const [objects, workspace, applier] = [yield* Objects, yield* Workspace, yield* Applier];
-    const machine = yield* Effect.context<Disk | Host>();
+const make = Effect.gen(function* () {
+  const [project, projects, journal] = [yield* Project, yield* Projects, yield* Journal];
+  const [objects, workspace, applier] = [yield* Objects, yield* Workspace, yield* Applier];
+  const machine = yield* Effect.context<Disk | Host>();
 
-    const isAsPlanned = ({ paths, limits }: Plan): boolean => {
-      const look = spelledExactly(
-        workspace,
-        paths.map(({ path }) => path),
-      ).looker(limits);
-      return paths.every(({ path, disk }) => {
-        const stats = disk.stamp === "" ? undefined : workspace.disk.probe(workspace.absolute(path));
-        if (stats && stampOf(stats) === disk.stamp) return true;
-        return disk.state._tag === "Unknown" || sameState(look(path).state, disk.state);
-      });
-    };
+  const isAsPlanned = ({ paths, limits }: Plan): boolean => {
+    const look = spelledExactly(
+      workspace,
+      paths.map(({ path }) => path),
+    ).looker(limits);
+    return paths.every(({ path, disk }) => {
+      const stats = disk.stamp === "" ? undefined : workspace.disk.probe(workspace.absolute(path));
+      if (stats && stampOf(stats) === disk.stamp) return true;
+      return disk.state._tag === "Unknown" || sameState(look(path).state, disk.state);
+    });
+  };
 
-    /** Stores all that will be replaced, and all that merging made. False if a file is no longer what the plan saw. */
-    const store = ({ contents, limits }: Plan, actions: ReadonlyArray<Action>): boolean => {
-      const [read, look] = [objects.reader(), workspace.looker(limits)];
-      return objects.batch((keep) =>
-        actions.filter(writes).every(({ path, from, to, merged }) => {
-          const made = merged && to._tag === "File" ? contents.get(to.hash) : undefined;
-          if (made && to._tag === "File") keep(to.hash, made);
-          if (from._tag !== "File" || tolerate(["EIO"], () => read(from.hash))) return true;
-          const { state, bytes } = look(path);
-          if (bytes && sameState(state, from)) keep(from.hash, bytes);
-          return sameState(state, from);
-        }),
+  /** Stores all that will be replaced, and all that merging made. False if a file is no longer what the plan saw. */
+  const store = ({ contents, limits }: Plan, actions: ReadonlyArray<Action>): boolean => {
+    const [read, look] = [objects.reader(), workspace.looker(limits)];
+    return objects.batch((keep) =>
+      actions.filter(writes).every(({ path, from, to, merged }) => {
+        const made = merged && to._tag === "File" ? contents.get(to.hash) : undefined;
+        if (made && to._tag === "File") keep(to.hash, made);
+        if (from._tag !== "File" || tolerate(["EIO"], () => read(from.hash))) return true;
+        const { state, bytes } = look(path);
+        if (bytes && sameState(state, from)) keep(from.hash, bytes);
+        return sameState(state, from);
+      }),
+    );
+  };
+
+  /** The chat comes first: if it cannot be made, no file is touched. */
+  const prepareChat = Effect.fnUntraced(function* ({ move, port, live, selection }: Plan) {
+    if (move?._tag !== "Cut" && !move?.reopens) return move?.to;
+    const making = move._tag === "Cut" ? port?.prepare(move.cut) : port?.reopen?.({ ...move.to, id: move.to.chat });
+    const made = live || !making ? undefined : yield* Effect.provide(making, machine);
+    if (made && made.id !== selection.chat.id) yield* projects.bind(selection.chat.agent, made.id, project);
+    const { tip } = move._tag === "Cut" ? move : move.to;
+    return { chat: made?.id, transcript: made?.transcript, tip, anchor: made?.anchor };
+  });
+
+  const commit = Effect.fn("Committer.commit")(function* (plan: Plan, actions: ReadonlyArray<Action>) {
+    const stale = outcomeOf(plan, actions, "stale");
+    const isCurrent = Effect.gen(function* () {
+      if (outdates(plan, yield* journal.since(plan.seq)) || !(yield* projects.isAtHome(project))) return false;
+      return yield* attempt(() => isAsPlanned(plan));
+    });
+    // Asked early too, so that a stale plan leaves no new chat behind.
+    if (plan.move && !(yield* isCurrent)) return stale;
+    const to: Position | undefined = yield* prepareChat(plan);
+
+    const done = yield* Effect.gen(function* () {
+      const head = yield* journal.head;
+      if (head.pending || !(yield* isCurrent) || !(yield* attempt(() => store(plan, actions)))) return undefined;
+      const intent = intentOf(
+        `r${head.restores + 1}`,
+        plan,
+        actions,
+        yield* attempt(workspace.branch),
+        to,
+        workspace.isAnothers,
       );
-    };
+      return yield* applier.run(
+        intent,
+        plan.contents.get,
+        new Map(plan.paths.map(({ path, disk }) => [path, disk.stamp])),
+      );
+    }).pipe(Effect.uninterruptible, journal.locked());
+    if (!done) return stale;
 
-    /** The chat comes first: if it cannot be made, no file is touched. */
-    const prepareChat = Effect.fnUntraced(function* ({ move, port, live, selection }: Plan) {
-      if (move?._tag !== "Cut" && !move?.reopens) return move?.to;
-      const making = move._tag === "Cut" ? port?.prepare(move.cut) : port?.reopen?.({ ...move.to, id: move.to.chat });
-      const made = live || !making ? undefined : yield* Effect.provide(making, machine);
-      if (made && made.id !== selection.chat.id) yield* projects.bind(selection.chat.agent, made.id, project);
-      const { tip } = move._tag === "Cut" ? move : move.to;
-      return { chat: made?.id, transcript: made?.transcript, tip, anchor: made?.anchor };
-    });
+    const handle: ChatHandle | undefined =
+      to?.chat === undefined ? undefined : { id: to.chat, transcript: to.transcript };
+    const chat = to && !plan.live ? { id: to.chat, resume: plan.port?.resume(handle) || undefined } : undefined;
+    return { ...outcomeOf(plan, asDone(actions, done), "applied", done.id), chat } satisfies Outcome;
+  });
 
-    const commit = Effect.fn("Committer.commit")(function* (plan: Plan, actions: ReadonlyArray<Action>) {
-      const stale = outcomeOf(plan, actions, "stale");
-      const isCurrent = Effect.gen(function* () {
-        if (outdates(plan, yield* journal.since(plan.seq)) || !(yield* projects.isAtHome(project))) return false;
-        return yield* attempt(() => isAsPlanned(plan));
-      });
-      // Asked early too, so that a stale plan leaves no new chat behind.
-      if (plan.move && !(yield* isCurrent)) return stale;
-      const to: Position | undefined = yield* prepareChat(plan);
+  return { commit } as const;
+});
 
-      const done = yield* Effect.gen(function* () {
-        const head = yield* journal.head;
-        if (head.pending || !(yield* isCurrent) || !(yield* attempt(() => store(plan, actions)))) return undefined;
-        const intent = intentOf(
-          `r${head.restores + 1}`,
-          plan,
-          actions,
-          yield* attempt(workspace.branch),
-          to,
-          workspace.isAnothers,
-        );
-        return yield* applier.run(
-          intent,
-          plan.contents.get,
-          new Map(plan.paths.map(({ path, disk }) => [path, disk.stamp])),
-        );
-      }).pipe(Effect.uninterruptible, journal.locked());
-      if (!done) return stale;
-
-      const handle: ChatHandle | undefined =
-        to?.chat === undefined ? undefined : { id: to.chat, transcript: to.transcript };
-      const chat = to && !plan.live ? { id: to.chat, resume: plan.port?.resume(handle) || undefined } : undefined;
-      return { ...outcomeOf(plan, asDone(actions, done), "applied", done.id), chat } satisfies Outcome;
-    });
-
-    return { commit } as const;
-  }),
-}) {}
+export class Committer extends Effect.Service<Committer>()("takeback/Committer", { effect: make }) {
+  static readonly build = Effect.map(make, (service) => new Committer(service));
+}

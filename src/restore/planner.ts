@@ -46,152 +46,154 @@ export interface Plan extends Cautions {
   readonly limits: Limits;
 }
 
-export class Planner extends Effect.Service<Planner>()("takeback/Planner", {
-  effect: Effect.gen(function* () {
-    const [project, config, objects, workspace] = [yield* Project, yield* Config, yield* Objects, yield* Workspace];
-    const portOf = yield* ChatPorts;
-    const machine = yield* Effect.context<Disk | Host>();
+const make = Effect.gen(function* () {
+  const [project, config, objects, workspace] = [yield* Project, yield* Config, yield* Objects, yield* Workspace];
+  const portOf = yield* ChatPorts;
+  const machine = yield* Effect.context<Disk | Host>();
 
-    const makeContents = (): Contents => {
-      const read = objects.reader();
-      const held = new Map<string, Buffer>();
-      let heldBytes = 0;
-      return {
-        add: (hash, bytes) => void held.set(hash, bytes),
-        get: (hash) => {
-          // A bad sector costs the files that were stored on it, and not the whole restore.
-          const bytes = held.get(hash) ?? tolerate(["EIO"], () => read(hash));
-          if (bytes && !held.has(hash) && (heldBytes += bytes.length) < HELD_BYTES) held.set(hash, bytes);
-          return bytes;
-        },
-      };
+  const makeContents = (): Contents => {
+    const read = objects.reader();
+    const held = new Map<string, Buffer>();
+    let heldBytes = 0;
+    return {
+      add: (hash, bytes) => void held.set(hash, bytes),
+      get: (hash) => {
+        // A bad sector costs the files that were stored on it, and not the whole restore.
+        const bytes = held.get(hash) ?? tolerate(["EIO"], () => read(hash));
+        if (bytes && !held.has(hash) && (heldBytes += bytes.length) < HELD_BYTES) held.set(hash, bytes);
+        return bytes;
+      },
+    };
+  };
+
+  const planPaths = Effect.fnUntraced(function* (
+    history: History,
+    selection: Selection,
+    contents: Contents,
+    limits: Limits,
+  ) {
+    const progress = yield* Progress;
+    const [own, others] = [groupByPath(selection.changes), groupByPath(selection.foreign)];
+    const all = groupByPath(history.changes.filter(({ path }) => own.has(path) || others.has(path)));
+    const look = spelledExactly(workspace, all.keys()).looker(limits);
+    const missing = new Map<string, boolean>();
+    const isMissing = (folder: string): boolean => {
+      if (!missing.has(folder)) missing.set(folder, look(folder).state._tag === "Absent");
+      return missing.get(folder) === true;
     };
 
-    const planPaths = Effect.fnUntraced(function* (
-      history: History,
-      selection: Selection,
-      contents: Contents,
-      limits: Limits,
-    ) {
-      const progress = yield* Progress;
-      const [own, others] = [groupByPath(selection.changes), groupByPath(selection.foreign)];
-      const all = groupByPath(history.changes.filter(({ path }) => own.has(path) || others.has(path)));
-      const look = spelledExactly(workspace, all.keys()).looker(limits);
-      const missing = new Map<string, boolean>();
-      const isMissing = (folder: string): boolean => {
-        if (!missing.has(folder)) missing.set(folder, look(folder).state._tag === "Absent");
-        return missing.get(folder) === true;
+    const plan = (path: string, done: number): PathPlan => {
+      if (done % 256 === 255) progress("Planning", done, all.size);
+      const { state, stamp, blockedBy, bytes } = look(path);
+      const names =
+        state._tag === "Directory" ? tolerate("any", () => workspace.disk.list(workspace.absolute(path))) : undefined;
+      const missingParents = state._tag === "Absent" ? ancestorsOf(path).filter(isMissing) : undefined;
+      const disk: OnDisk = {
+        state,
+        stamp,
+        blockedBy,
+        missingParents,
+        children: names?.map((name) => childOf(path, name)),
       };
-
-      const plan = (path: string, done: number): PathPlan => {
-        if (done % 256 === 255) progress("Planning", done, all.size);
-        const { state, stamp, blockedBy, bytes } = look(path);
-        const names =
-          state._tag === "Directory" ? tolerate("any", () => workspace.disk.list(workspace.absolute(path))) : undefined;
-        const missingParents = state._tag === "Absent" ? ancestorsOf(path).filter(isMissing) : undefined;
-        const disk: OnDisk = {
-          state,
-          stamp,
-          blockedBy,
-          missingParents,
-          children: names?.map((name) => childOf(path, name)),
-        };
-        const withDisk: Contents = {
-          ...contents,
-          get: (hash) => (state._tag === "File" && hash === state.hash ? bytes : contents.get(hash)),
-        };
-        const planned = planPath(
-          { path, disk, selected: own.get(path) ?? [], foreign: others.get(path) ?? [], all: all.get(path) ?? [] },
-          withDisk,
-        );
-        // A hand edit is in no object yet, and a preview shows it.
-        if (planned.verdict._tag === "Diverged" && state._tag === "File" && bytes) contents.add(state.hash, bytes);
-        return planned;
+      const withDisk: Contents = {
+        ...contents,
+        get: (hash) => (state._tag === "File" && hash === state.hash ? bytes : contents.get(hash)),
       };
-      return yield* attempt(() => Array.from(all.keys(), plan).sort(byPath));
-    });
+      const planned = planPath(
+        { path, disk, selected: own.get(path) ?? [], foreign: others.get(path) ?? [], all: all.get(path) ?? [] },
+        withDisk,
+      );
+      // A hand edit is in no object yet, and a preview shows it.
+      if (planned.verdict._tag === "Diverged" && state._tag === "File" && bytes) contents.add(state.hash, bytes);
+      return planned;
+    };
+    return yield* attempt(() => Array.from(all.keys(), plan).sort(byPath));
+  });
 
-    /** The move, or else a note that says why the chat stays. A chat that should move and cannot is a failure. */
-    const planMove = Effect.fnUntraced(function* (
-      head: Head,
-      history: History,
-      request: Request,
-      selection: Selection,
-      live: boolean,
-    ) {
-      const wanted = request.kind === "redo" || (request.kind === "rewind" && request.only !== "files");
-      const move = !wanted
-        ? undefined
-        : request.kind === "redo"
-          ? redoMove(head, history, selection)
-          : rewindMove(project.root, history, selection);
-      if (!move || live) return { move };
-      const port = yield* portOf(selection.chat.agent);
-      if (move._tag === "Back") {
-        const inPlace = move.to.chat === selection.chat.id && move.to.tip !== selection.chat.tip;
-        if (!inPlace || port?.followsAnchor) return { move, port };
-        return port?.reopen
-          ? { move: { ...move, reopens: true }, port }
-          : { note: "The chat stays as it is: it was moved inside the agent, and only a redo there moves it back." };
-      }
-      if (!port) {
-        const reason = "takeback has no way to move this agent's chat";
-        if (request.kind === "rewind" && request.only === "chat") return yield* new ChatUnavailable({ reason });
-        return { note: `Only the files go back: ${reason}.` };
-      }
-      if (move.cut.call !== undefined && !port.cutsAtSteps)
-        return yield* new ChatUnavailable({ reason: "this agent's chat can be cut at a prompt, but not at a step" });
-      yield* Effect.provide(port.check(move.cut), machine);
-      return { move, port };
-    });
+  /** The move, or else a note that says why the chat stays. A chat that should move and cannot is a failure. */
+  const planMove = Effect.fnUntraced(function* (
+    head: Head,
+    history: History,
+    request: Request,
+    selection: Selection,
+    live: boolean,
+  ) {
+    const wanted = request.kind === "redo" || (request.kind === "rewind" && request.only !== "files");
+    const move = !wanted
+      ? undefined
+      : request.kind === "redo"
+        ? redoMove(head, history, selection)
+        : rewindMove(project.root, history, selection);
+    if (!move || live) return { move };
+    const port = yield* portOf(selection.chat.agent);
+    if (move._tag === "Back") {
+      const inPlace = move.to.chat === selection.chat.id && move.to.tip !== selection.chat.tip;
+      if (!inPlace || port?.followsAnchor) return { move, port };
+      return port?.reopen
+        ? { move: { ...move, reopens: true }, port }
+        : { note: "The chat stays as it is: it was moved inside the agent, and only a redo there moves it back." };
+    }
+    if (!port) {
+      const reason = "takeback has no way to move this agent's chat";
+      if (request.kind === "rewind" && request.only === "chat") return yield* new ChatUnavailable({ reason });
+      return { note: `Only the files go back: ${reason}.` };
+    }
+    if (move.cut.call !== undefined && !port.cutsAtSteps)
+      return yield* new ChatUnavailable({ reason: "this agent's chat can be cut at a prompt, but not at a step" });
+    yield* Effect.provide(port.check(move.cut), machine);
+    return { move, port };
+  });
 
-    const plan = Effect.fn("Planner.plan")(function* (
-      head: Head,
-      history: History,
-      request: Request,
-      selection: Selection,
-      live: boolean,
-    ) {
-      const { settings } = yield* config.load(project);
-      const limits = { maxBytes: settings.maxFileMB * MB, excluded: excludedBy(head.rules) };
-      const contents = makeContents();
-      const chatOnly = request.kind === "rewind" && request.only === "chat";
-      const { move, port, note }: { move?: ChatMove | undefined; port?: ChatPort | undefined; note?: string } =
-        yield* planMove(head, history, request, selection, live);
-      const paths = chatOnly || selection.nothing ? [] : yield* planPaths(history, selection, contents, limits);
-      const branch = yield* attempt(workspace.branch);
-      const cautions = chatOnly
-        ? { confirm: [], gaps: [], notes: [] }
-        : cautionsOf({ head, history, request, selection, paths, branch, now: Date.now() });
-      const idle = request.kind === "rewind" && paths.length === 0 && !move;
-      const facts = paths.map(({ path, disk, selected, foreign }) => [
-        path,
-        disk.state,
-        [...selected, ...foreign].map(({ seq }) => seq),
-      ]);
-      return {
-        request,
-        selection,
-        history,
-        paths,
-        move,
-        live,
-        port,
-        contents,
-        limits,
-        ...cautions,
-        notes: note === undefined ? cautions.notes : [note, ...cautions.notes],
-        seq: head.seq,
-        digest: shortHash(
-          JSON.stringify([request.kind, selection.target, selection.chat.id, move && selection.chat.tip, facts]),
-        ),
-        running: [...runningTurns(head, selection.chat)],
-        nothing:
-          selection.nothing ??
-          (idle ? `Nothing to rewind: this chat has changed nothing since ${selection.target}.` : undefined),
-      } satisfies Plan;
-    });
+  const plan = Effect.fn("Planner.plan")(function* (
+    head: Head,
+    history: History,
+    request: Request,
+    selection: Selection,
+    live: boolean,
+  ) {
+    const { settings } = yield* config.load(project);
+    const limits = { maxBytes: settings.maxFileMB * MB, excluded: excludedBy(head.rules) };
+    const contents = makeContents();
+    const chatOnly = request.kind === "rewind" && request.only === "chat";
+    const { move, port, note }: { move?: ChatMove | undefined; port?: ChatPort | undefined; note?: string } =
+      yield* planMove(head, history, request, selection, live);
+    const paths = chatOnly || selection.nothing ? [] : yield* planPaths(history, selection, contents, limits);
+    const branch = yield* attempt(workspace.branch);
+    const cautions = chatOnly
+      ? { confirm: [], gaps: [], notes: [] }
+      : cautionsOf({ head, history, request, selection, paths, branch, now: Date.now() });
+    const idle = request.kind === "rewind" && paths.length === 0 && !move;
+    const facts = paths.map(({ path, disk, selected, foreign }) => [
+      path,
+      disk.state,
+      [...selected, ...foreign].map(({ seq }) => seq),
+    ]);
+    return {
+      request,
+      selection,
+      history,
+      paths,
+      move,
+      live,
+      port,
+      contents,
+      limits,
+      ...cautions,
+      notes: note === undefined ? cautions.notes : [note, ...cautions.notes],
+      seq: head.seq,
+      digest: shortHash(
+        JSON.stringify([request.kind, selection.target, selection.chat.id, move && selection.chat.tip, facts]),
+      ),
+      running: [...runningTurns(head, selection.chat)],
+      nothing:
+        selection.nothing ??
+        (idle ? `Nothing to rewind: this chat has changed nothing since ${selection.target}.` : undefined),
+    } satisfies Plan;
+  });
 
-    return { plan } as const;
-  }),
-}) {}
+  return { plan } as const;
+});
+
+export class Planner extends Effect.Service<Planner>()("takeback/Planner", { effect: make }) {
+  static readonly build = Effect.map(make, (service) => new Planner(service));
+}

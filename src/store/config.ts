@@ -56,45 +56,47 @@ const withSetting = (text: string, key: SettingKey, value: unknown): string => {
   return given.length > 1 ? withSetting(edited(text, key, undefined), key, value) : edited(text, key, value);
 };
 
-export class Config extends Effect.Service<Config>()("takeback/Config", {
-  effect: Effect.gen(function* () {
-    const disk = yield* Disk;
-    const { store } = yield* Host;
-    const fileOf = (project: ProjectRef | undefined): string => Path.join(project?.folder ?? store, "settings.json");
-    /** One event asks several times. A file is read each time, and decoded when it has changed. */
-    const decoded = new Map<string, ReturnType<typeof decode> & { readonly text: string }>();
-    const read = (project: ProjectRef | undefined) => {
-      const file = fileOf(project);
-      const [text, known] = [readSavedText(disk, file), decoded.get(file)];
-      const now = known?.text === text ? known : { ...decode(file, text, !project), text };
-      decoded.set(file, now);
-      return now;
-    };
+const make = Effect.gen(function* () {
+  const disk = yield* Disk;
+  const { store } = yield* Host;
+  const fileOf = (project: ProjectRef | undefined): string => Path.join(project?.folder ?? store, "settings.json");
+  /** One event asks several times. A file is read each time, and decoded when it has changed. */
+  const decoded = new Map<string, ReturnType<typeof decode> & { readonly text: string }>();
+  const read = (project: ProjectRef | undefined) => {
+    const file = fileOf(project);
+    const [text, known] = [readSavedText(disk, file), decoded.get(file)];
+    const now = known?.text === text ? known : { ...decode(file, text, !project), text };
+    decoded.set(file, now);
+    return now;
+  };
 
-    const load = (project: ProjectRef | undefined) =>
-      attempt((): Loaded => {
-        const [user, own] = [read(undefined), project && read(project)];
-        return {
-          settings: { ...defaultSettings, ...user.values, ...own?.values },
-          user: user.values,
-          project: own?.values ?? {},
-          problems: [...user.problems, ...(own?.problems ?? [])],
-        };
-      });
-
-    /** For the project, or user-wide without one. `undefined` unsets the key. Comments and a link to the file stay. */
-    const set = Effect.fn("Config.set")(function* (project: ProjectRef | undefined, key: SettingKey, value: unknown) {
-      if (key === "diffTool" && project)
-        return yield* new BadRequest({ problem: "diffTool is user-wide only", next: "Set it with --global" });
-      const checked = checkSetting(key, value);
-      if (value !== undefined && Either.isLeft(checked))
-        return yield* new BadRequest({ problem: checked.left, next: "Nothing was changed" });
-      const file = fileOf(project);
-      const text = yield* attempt(() => readSavedText(disk, file));
-      yield* parseSettingsFile(file, text);
-      yield* attempt(() => disk.replace(disk.resolve(file), withSetting(text, key, value)));
+  const load = (project: ProjectRef | undefined) =>
+    attempt((): Loaded => {
+      const [user, own] = [read(undefined), project && read(project)];
+      return {
+        settings: { ...defaultSettings, ...user.values, ...own?.values },
+        user: user.values,
+        project: own?.values ?? {},
+        problems: [...user.problems, ...(own?.problems ?? [])],
+      };
     });
 
-    return { load, set } as const;
-  }),
-}) {}
+  /** For the project, or user-wide without one. `undefined` unsets the key. Comments and a link to the file stay. */
+  const set = Effect.fn("Config.set")(function* (project: ProjectRef | undefined, key: SettingKey, value: unknown) {
+    if (key === "diffTool" && project)
+      return yield* new BadRequest({ problem: "diffTool is user-wide only", next: "Set it with --global" });
+    const checked = checkSetting(key, value);
+    if (value !== undefined && Either.isLeft(checked))
+      return yield* new BadRequest({ problem: checked.left, next: "Nothing was changed" });
+    const file = fileOf(project);
+    const text = yield* attempt(() => readSavedText(disk, file));
+    yield* parseSettingsFile(file, text);
+    yield* attempt(() => disk.replace(disk.resolve(file), withSetting(text, key, value)));
+  });
+
+  return { load, set } as const;
+});
+
+export class Config extends Effect.Service<Config>()("takeback/Config", { effect: make }) {
+  static readonly build = Effect.map(make, (service) => new Config(service));
+}

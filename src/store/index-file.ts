@@ -86,114 +86,114 @@ const parse = (content: Buffer) => {
 
 const NO_ENTRIES: ReadonlyMap<string, Seen> = new Map();
 
-export class IndexFile extends Effect.Service<IndexFile>()("takeback/IndexFile", {
-  effect: Effect.gen(function* () {
-    const disk = yield* Disk;
-    const { folder: projectFolder } = yield* Project;
-    const file = Path.join(projectFolder, "index.jsonl");
-    const fileStamp = (): string => {
-      const stats = disk.lstat(file);
-      return `${stats?.ino} ${stats?.size} ${stats?.mtimeMs}`;
+const make = Effect.gen(function* () {
+  const disk = yield* Disk;
+  const { folder: projectFolder } = yield* Project;
+  const file = Path.join(projectFolder, "index.jsonl");
+  const fileStamp = (): string => {
+    const stats = disk.lstat(file);
+    return `${stats?.ino} ${stats?.size} ${stats?.mtimeMs}`;
+  };
+  /** The index as this process last committed it. */
+  let held: { readonly index: Index; readonly stamp: string } | undefined;
+
+  const load = (): Index => {
+    const content = disk.read(file) ?? Buffer.alloc(0);
+    const parsed = parse(content);
+    const unparsed = parsed?.patches ?? new Map<string, Array<Buffer>>();
+    const folders = new Map<string, Map<string, Seen>>();
+    const touched = new Map<string, Set<string>>();
+    let last: Commit | undefined = parsed?.last;
+    let bytes = last?.bytes ?? 0;
+    let length = content.length;
+    // Patches that were never committed must not be committed by a later line.
+    let appendable = parsed?.committed === content.length;
+
+    const entriesOf = (folder: string): Map<string, Seen> | undefined => {
+      const patches = unparsed.get(folder);
+      if (!patches) return folders.get(folder);
+      const entries = new Map<string, Seen>();
+      for (const patch of patches)
+        for (const row of (parseJson(patch) as { rows: Array<Row> }).rows) applyRow(entries, row);
+      unparsed.delete(folder);
+      folders.set(folder, entries);
+      return entries;
     };
-    /** The index as this process last committed it. */
-    let held: { readonly index: Index; readonly stamp: string } | undefined;
 
-    const load = (): Index => {
-      const content = disk.read(file) ?? Buffer.alloc(0);
-      const parsed = parse(content);
-      const unparsed = parsed?.patches ?? new Map<string, Array<Buffer>>();
-      const folders = new Map<string, Map<string, Seen>>();
-      const touched = new Map<string, Set<string>>();
-      let last: Commit | undefined = parsed?.last;
-      let bytes = last?.bytes ?? 0;
-      let length = content.length;
-      // Patches that were never committed must not be committed by a later line.
-      let appendable = parsed?.committed === content.length;
+    const allFolders = (): Array<string> => [...folders.keys(), ...unparsed.keys()];
+    const patchOf = (folder: string, names: Iterable<string>): Buffer =>
+      Buffer.from(sealLine({ folder, rows: Array.from(names, (name) => toRow(name, folders.get(folder)?.get(name))) }));
 
-      const entriesOf = (folder: string): Map<string, Seen> | undefined => {
-        const patches = unparsed.get(folder);
-        if (!patches) return folders.get(folder);
-        const entries = new Map<string, Seen>();
-        for (const patch of patches)
-          for (const row of (parseJson(patch) as { rows: Array<Row> }).rows) applyRow(entries, row);
-        unparsed.delete(folder);
-        folders.set(folder, entries);
-        return entries;
-      };
+    const commit = (at: IndexPosition): void => {
+      if (last && appendable && length < 2 * last.base + 65_536) {
+        last = { ...last, ...at, bytes };
+        const patches = Array.from(touched, ([folder, names]) => patchOf(folder, names));
+        length = disk.appendLines(file, `${patches.join("")}${sealLine(last)}`);
+      } else {
+        const patches = allFolders().flatMap((folder) => {
+          const entries = entriesOf(folder);
+          return entries?.size ? [patchOf(folder, entries.keys())] : [];
+        });
+        last = { version: INDEX_VERSION, ...at, bytes, base: patches.reduce((sum, patch) => sum + patch.length, 0) };
+        const whole = Buffer.concat([...patches, Buffer.from(sealLine(last))]);
+        disk.replace(file, whole);
+        length = whole.length;
+        appendable = true;
+      }
+      touched.clear();
+      held = { index, stamp: fileStamp() };
+    };
 
-      const allFolders = (): Array<string> => [...folders.keys(), ...unparsed.keys()];
-      const patchOf = (folder: string, names: Iterable<string>): Buffer =>
-        Buffer.from(
-          sealLine({ folder, rows: Array.from(names, (name) => toRow(name, folders.get(folder)?.get(name))) }),
-        );
+    const index: Index = {
+      get: (path) => entriesOf(parentOf(path) ?? "")?.get(nameOf(path)),
+      children: (folder) => entriesOf(folder) ?? NO_ENTRIES,
+      set: (path, seen) => {
+        const [folder, name] = [parentOf(path) ?? "", nameOf(path)];
+        const entries = entriesOf(folder) ?? new Map<string, Seen>();
+        bytes += sizeOf(seen?.state) - sizeOf(entries.get(name)?.state);
+        if (seen) entries.set(name, seen);
+        else entries.delete(name);
+        if (entries.size > 0) folders.set(folder, entries);
+        else folders.delete(folder);
+        touched.set(folder, (touched.get(folder) ?? new Set<string>()).add(name));
+      },
+      bytes: () => bytes,
+      committed: () => last,
+      folders: allFolders,
+      commit,
+    };
+    return index;
+  };
 
-      const commit = (at: IndexPosition): void => {
-        if (last && appendable && length < 2 * last.base + 65_536) {
-          last = { ...last, ...at, bytes };
-          const patches = Array.from(touched, ([folder, names]) => patchOf(folder, names));
-          length = disk.appendLines(file, `${patches.join("")}${sealLine(last)}`);
-        } else {
-          const patches = allFolders().flatMap((folder) => {
-            const entries = entriesOf(folder);
-            return entries?.size ? [patchOf(folder, entries.keys())] : [];
-          });
-          last = { version: INDEX_VERSION, ...at, bytes, base: patches.reduce((sum, patch) => sum + patch.length, 0) };
-          const whole = Buffer.concat([...patches, Buffer.from(sealLine(last))]);
-          disk.replace(file, whole);
-          length = whole.length;
-          appendable = true;
-        }
-        touched.clear();
-        held = { index, stamp: fileStamp() };
-      };
-
-      const index: Index = {
-        get: (path) => entriesOf(parentOf(path) ?? "")?.get(nameOf(path)),
-        children: (folder) => entriesOf(folder) ?? NO_ENTRIES,
-        set: (path, seen) => {
-          const [folder, name] = [parentOf(path) ?? "", nameOf(path)];
-          const entries = entriesOf(folder) ?? new Map<string, Seen>();
-          bytes += sizeOf(seen?.state) - sizeOf(entries.get(name)?.state);
-          if (seen) entries.set(name, seen);
-          else entries.delete(name);
-          if (entries.size > 0) folders.set(folder, entries);
-          else folders.delete(folder);
-          touched.set(folder, (touched.get(folder) ?? new Set<string>()).add(name));
-        },
-        bytes: () => bytes,
-        committed: () => last,
-        folders: allFolders,
-        commit,
-      };
+  return {
+    file,
+    /** Differs after every commit. */
+    stamp: fileStamp,
+    /** Flushed, because the objects that it names are about to go. The caller holds the scan lock. */
+    discard: (): void => {
+      disk.remove(file);
+      disk.flush([projectFolder]);
+    },
+    /** Makes the next scan read these files as if it had never stored them. The caller holds the scan lock. */
+    forget: (paths: ReadonlyArray<string>, state: FileState): void => {
+      const index = load();
+      const [at, known] = [index.committed(), paths.filter((path) => index.get(path)?.state._tag === "File")];
+      for (const path of known) index.set(path, { state, stamp: "" });
+      if (at && known.length > 0) index.commit({ position: at.position, scannedAt: at.scannedAt });
+    },
+    /** Whatever is not committed is forgotten by the next `open`. The caller holds the scan lock. */
+    open: (): Index => {
+      const index = held?.stamp === fileStamp() ? held.index : load();
+      held = undefined;
       return index;
-    };
+    },
+    /** For reading alone, which needs no lock: only whole commits count. */
+    peek: (): Index => (held?.stamp === fileStamp() ? held.index : load()),
+    /** One scan at a time. This lock is taken before the project's, and an edit step on its own never needs it. */
+    locked: (waitMs: number) => withLock(disk, Path.join(projectFolder, "scan-lock"), waitMs),
+  } as const;
+});
 
-    return {
-      file,
-      /** Differs after every commit. */
-      stamp: fileStamp,
-      /** Flushed, because the objects that it names are about to go. The caller holds the scan lock. */
-      discard: (): void => {
-        disk.remove(file);
-        disk.flush([projectFolder]);
-      },
-      /** Makes the next scan read these files as if it had never stored them. The caller holds the scan lock. */
-      forget: (paths: ReadonlyArray<string>, state: FileState): void => {
-        const index = load();
-        const [at, known] = [index.committed(), paths.filter((path) => index.get(path)?.state._tag === "File")];
-        for (const path of known) index.set(path, { state, stamp: "" });
-        if (at && known.length > 0) index.commit({ position: at.position, scannedAt: at.scannedAt });
-      },
-      /** Whatever is not committed is forgotten by the next `open`. The caller holds the scan lock. */
-      open: (): Index => {
-        const index = held?.stamp === fileStamp() ? held.index : load();
-        held = undefined;
-        return index;
-      },
-      /** For reading alone, which needs no lock: only whole commits count. */
-      peek: (): Index => (held?.stamp === fileStamp() ? held.index : load()),
-      /** One scan at a time. This lock is taken before the project's, and an edit step on its own never needs it. */
-      locked: (waitMs: number) => withLock(disk, Path.join(projectFolder, "scan-lock"), waitMs),
-    } as const;
-  }),
-}) {}
+export class IndexFile extends Effect.Service<IndexFile>()("takeback/IndexFile", { effect: make }) {
+  static readonly build = Effect.map(make, (service) => new IndexFile(service));
+}

@@ -40,116 +40,118 @@ const cutShort = (summary: Summary, { seq, turns, restores }: Head): Summary => 
   head: { ...summary.head, seq, turns, restores, pending: undefined },
 });
 
-export class Journal extends Effect.Service<Journal>()("takeback/Journal", {
-  effect: Effect.gen(function* () {
-    const disk = yield* Disk;
-    const { folder } = yield* Project;
-    const segments = makeSegments(disk, Path.join(folder, "journal"));
-    const headFile = Path.join(folder, "head.json");
-    let known: Summary | undefined;
+const make = Effect.gen(function* () {
+  const disk = yield* Disk;
+  const { folder } = yield* Project;
+  const segments = makeSegments(disk, Path.join(folder, "journal"));
+  const headFile = Path.join(folder, "head.json");
+  let known: Summary | undefined;
 
-    const saved = (): Summary | undefined => {
-      const [line] = linesOf(tolerate("any", () => disk.read(headFile)) ?? Buffer.alloc(0));
-      // Not decoded: the sum and the version show that this very code wrote it, and every hook reads it.
-      const value = parseJson(line?.bytes) as (Summary & { readonly version: number }) | undefined;
-      return value?.version === HEAD_VERSION ? value : undefined;
+  const saved = (): Summary | undefined => {
+    const [line] = linesOf(tolerate("any", () => disk.read(headFile)) ?? Buffer.alloc(0));
+    // Not decoded: the sum and the version show that this very code wrote it, and every hook reads it.
+    const value = parseJson(line?.bytes) as (Summary & { readonly version: number }) | undefined;
+    return value?.version === HEAD_VERSION ? value : undefined;
+  };
+
+  const save = (summary: Summary): void =>
+    disk.replace(headFile, sealLine({ ...summary, version: HEAD_VERSION }), { durable: false });
+
+  const ifCurrent = (summary: Summary | undefined) =>
+    summary?.cursor && segments.stillHolds(summary.cursor) ? summary : undefined;
+
+  const catchUp = (): Summary => {
+    const held = ifCurrent(known);
+    const found = held ? undefined : saved();
+    let summary = held ?? ifCurrent(found) ?? nothingRead;
+    const from = summary.cursor;
+    for (const segment of segments.list()) {
+      if (from && segment < from.segment) continue;
+      const { entries, cursor } = segments.read(segment, segment === from?.segment ? from.end : 0);
+      summary = extended(summary, entries, cursor);
+    }
+    return (known = found && found.head.seq > summary.head.seq ? cutShort(summary, found.head) : summary);
+  };
+
+  const write = (records: ReadonlyArray<JournalRecord>, at: number): Head => {
+    let summary = catchUp();
+    if (records.length === 0) return summary.head;
+    const { cursor, begunAt, head } = summary;
+    const { turns, restores, rules, workspaceSince } = head;
+    const seq = head.seq + 1;
+    // An expiry begins a segment, so that all those before it can go.
+    const written =
+      cursor && cursor.end < SEGMENT_BYTES && at - begunAt < SEGMENT_MS && records[0]?._tag !== "Expired"
+        ? segments.append(cursor.segment, seq, at, records)
+        : segments.append(seq, seq, at, [
+            { _tag: "SegmentStarted", turns, restores, rules, workspaceSince },
+            ...records,
+          ]);
+    known = summary = extended(summary, written.entries, written.cursor);
+    // The records are safe, so the append has succeeded. A reader that finds an older head catches up.
+    tolerate("any", () => save(summary));
+    return summary.head;
+  };
+
+  const readSince = (seq: number): Array<Entry> => {
+    if (catchUp().head.seq <= seq) return [];
+    const all = segments.list();
+    const first = all.findLast((segment) => segment <= seq + 1) ?? 0;
+    return all
+      .filter((segment) => segment >= first)
+      .flatMap((segment) => segments.read(segment).entries)
+      .filter((entry) => entry.seq > seq);
+  };
+
+  /** The segments that the last reading decoded. A command often reads twice, and the page again and again. */
+  let decoded = new Map<number, Stretch>();
+
+  const readSegment = (segment: number, earlier: Stretch | undefined): Stretch => {
+    if (!earlier?.cursor || !segments.stillHolds(earlier.cursor)) return segments.read(segment);
+    const more = segments.read(segment, earlier.cursor.end);
+    return more.cursor ? { ...more, entries: earlier.entries.concat(more.entries) } : earlier;
+  };
+
+  const readBack = (enough: (history: History) => boolean): History => {
+    const unread = segments.list();
+    const earlier = decoded;
+    decoded = new Map();
+    const entriesOf = (segment: number): Array<Entry> => {
+      const stretch = readSegment(segment, earlier.get(segment));
+      decoded.set(segment, stretch);
+      return stretch.entries;
     };
+    let entries: Array<Entry> = [];
+    for (let take = 1; ; take *= 2) {
+      entries = unread.splice(-take).flatMap(entriesOf).concat(entries);
+      const history = makeHistory(retained(entries), unread.length === 0);
+      if (history.whole || enough(history)) return history;
+    }
+  };
 
-    const save = (summary: Summary): void =>
-      disk.replace(headFile, sealLine({ ...summary, version: HEAD_VERSION }), { durable: false });
+  return {
+    segments,
+    head: attempt(() => catchUp().head),
 
-    const ifCurrent = (summary: Summary | undefined) =>
-      summary?.cursor && segments.stillHolds(summary.cursor) ? summary : undefined;
+    headIsDamaged: (): boolean => disk.lstat(headFile) !== undefined && !saved(),
+    /** The caller holds the lock. */
+    saveHead: attempt(() => save(catchUp())),
 
-    const catchUp = (): Summary => {
-      const held = ifCurrent(known);
-      const found = held ? undefined : saved();
-      let summary = held ?? ifCurrent(found) ?? nothingRead;
-      const from = summary.cursor;
-      for (const segment of segments.list()) {
-        if (from && segment < from.segment) continue;
-        const { entries, cursor } = segments.read(segment, segment === from?.segment ? from.end : 0);
-        summary = extended(summary, entries, cursor);
-      }
-      return (known = found && found.head.seq > summary.head.seq ? cutShort(summary, found.head) : summary);
-    };
+    /** The records after a sequence number. */
+    since: (seq: number) => attempt(() => retained(readSince(seq))),
 
-    const write = (records: ReadonlyArray<JournalRecord>, at: number): Head => {
-      let summary = catchUp();
-      if (records.length === 0) return summary.head;
-      const { cursor, begunAt, head } = summary;
-      const { turns, restores, rules, workspaceSince } = head;
-      const seq = head.seq + 1;
-      // An expiry begins a segment, so that all those before it can go.
-      const written =
-        cursor && cursor.end < SEGMENT_BYTES && at - begunAt < SEGMENT_MS && records[0]?._tag !== "Expired"
-          ? segments.append(cursor.segment, seq, at, records)
-          : segments.append(seq, seq, at, [
-              { _tag: "SegmentStarted", turns, restores, rules, workspaceSince },
-              ...records,
-            ]);
-      known = summary = extended(summary, written.entries, written.cursor);
-      // The records are safe, so the append has succeeded. A reader that finds an older head catches up.
-      tolerate("any", () => save(summary));
-      return summary.head;
-    };
+    /** Reads back from the end until `enough` is satisfied or there is no more. */
+    history: (enough: (history: History) => boolean) => attempt(() => readBack(enough)),
 
-    const readSince = (seq: number): Array<Entry> => {
-      if (catchUp().head.seq <= seq) return [];
-      const all = segments.list();
-      const first = all.findLast((segment) => segment <= seq + 1) ?? 0;
-      return all
-        .filter((segment) => segment >= first)
-        .flatMap((segment) => segments.read(segment).entries)
-        .filter((entry) => entry.seq > seq);
-    };
+    /** Durable on return, all or nothing. The caller holds the lock. */
+    append: (records: ReadonlyArray<JournalRecord>): Effect.Effect<Head, StoreError> =>
+      Effect.flatMap(Clock.currentTimeMillis, (at) => attempt(() => write(records, at))),
 
-    /** The segments that the last reading decoded. A command often reads twice, and the page again and again. */
-    let decoded = new Map<number, Stretch>();
+    /** The project's lock: held to append or to apply, never while scanning or waiting for a person. */
+    locked: (waitMs = 30_000) => withLock(disk, Path.join(folder, "lock"), waitMs),
+  } as const;
+});
 
-    const readSegment = (segment: number, earlier: Stretch | undefined): Stretch => {
-      if (!earlier?.cursor || !segments.stillHolds(earlier.cursor)) return segments.read(segment);
-      const more = segments.read(segment, earlier.cursor.end);
-      return more.cursor ? { ...more, entries: earlier.entries.concat(more.entries) } : earlier;
-    };
-
-    const readBack = (enough: (history: History) => boolean): History => {
-      const unread = segments.list();
-      const earlier = decoded;
-      decoded = new Map();
-      const entriesOf = (segment: number): Array<Entry> => {
-        const stretch = readSegment(segment, earlier.get(segment));
-        decoded.set(segment, stretch);
-        return stretch.entries;
-      };
-      let entries: Array<Entry> = [];
-      for (let take = 1; ; take *= 2) {
-        entries = unread.splice(-take).flatMap(entriesOf).concat(entries);
-        const history = makeHistory(retained(entries), unread.length === 0);
-        if (history.whole || enough(history)) return history;
-      }
-    };
-
-    return {
-      segments,
-      head: attempt(() => catchUp().head),
-
-      headIsDamaged: (): boolean => disk.lstat(headFile) !== undefined && !saved(),
-      /** The caller holds the lock. */
-      saveHead: attempt(() => save(catchUp())),
-
-      /** The records after a sequence number. */
-      since: (seq: number) => attempt(() => retained(readSince(seq))),
-
-      /** Reads back from the end until `enough` is satisfied or there is no more. */
-      history: (enough: (history: History) => boolean) => attempt(() => readBack(enough)),
-
-      /** Durable on return, all or nothing. The caller holds the lock. */
-      append: (records: ReadonlyArray<JournalRecord>): Effect.Effect<Head, StoreError> =>
-        Effect.flatMap(Clock.currentTimeMillis, (at) => attempt(() => write(records, at))),
-
-      /** The project's lock: held to append or to apply, never while scanning or waiting for a person. */
-      locked: (waitMs = 30_000) => withLock(disk, Path.join(folder, "lock"), waitMs),
-    } as const;
-  }),
-}) {}
+export class Journal extends Effect.Service<Journal>()("takeback/Journal", { effect: make }) {
+  static readonly build = Effect.map(make, (service) => new Journal(service));
+}

@@ -11,23 +11,25 @@ import { Project } from "./project.js";
 const MissedStep = Schema.Struct({ chat: Schema.String, detail: Schema.String });
 export type MissedStep = typeof MissedStep.Type;
 
-export class Missed extends Effect.Service<Missed>()("takeback/Missed", {
-  effect: Effect.gen(function* () {
-    const disk = yield* Disk;
-    const folder = Path.join((yield* Project).folder, "missed");
-    return {
-      note: (step: MissedStep) =>
-        attempt(() => disk.replace(Path.join(folder, `${uniqueName()}.json`), JSON.stringify(step))),
+const make = Effect.gen(function* () {
+  const disk = yield* Disk;
+  const folder = Path.join((yield* Project).folder, "missed");
+  return {
+    note: (step: MissedStep) =>
+      attempt(() => disk.replace(Path.join(folder, `${uniqueName()}.json`), JSON.stringify(step))),
 
-      /** The notes so far, and the effect that forgets them once they are in the journal. */
-      collect: attempt(() => {
-        const names = disk.lstat(folder) ? disk.list(folder).filter((name) => name.endsWith(".json")) : [];
-        const files = names.map((name) => Path.join(folder, name));
-        return {
-          steps: files.map((file) => parseJson(disk.read(file))).filter(Schema.is(MissedStep)),
-          forget: attempt(() => files.forEach(disk.remove)),
-        };
-      }),
-    } as const;
-  }),
-}) {}
+    /** The notes so far, and the effect that forgets them once they are in the journal. */
+    collect: attempt(() => {
+      const names = disk.lstat(folder) ? disk.list(folder).filter((name) => name.endsWith(".json")) : [];
+      const files = names.map((name) => Path.join(folder, name));
+      return {
+        steps: files.map((file) => parseJson(disk.read(file))).filter(Schema.is(MissedStep)),
+        forget: attempt(() => files.forEach(disk.remove)),
+      };
+    }),
+  } as const;
+});
+
+export class Missed extends Effect.Service<Missed>()("takeback/Missed", { effect: make }) {
+  static readonly build = Effect.map(make, (service) => new Missed(service));
+}

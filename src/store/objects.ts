@@ -20,98 +20,100 @@ export type Keep = (hash: string, bytes: Uint8Array) => void;
 /** The verified bytes, or `undefined` if they are lost or damaged. */
 export type Read = (hash: string) => Buffer | undefined;
 
-export class Objects extends Effect.Service<Objects>()("takeback/Objects", {
-  effect: Effect.gen(function* () {
-    const disk = yield* Disk;
-    const { folder } = yield* Project;
-    const looseFolder = Path.join(folder, "objects");
-    const packFolder = Path.join(folder, "packs");
-    const loosePath = (hash: string): string => Path.join(looseFolder, hash.slice(0, 2), hash.slice(2));
-    const verified = (hash: string, bytes: Buffer | undefined) => (bytes && sha256(bytes) === hash ? bytes : undefined);
+const make = Effect.gen(function* () {
+  const disk = yield* Disk;
+  const { folder } = yield* Project;
+  const looseFolder = Path.join(folder, "objects");
+  const packFolder = Path.join(folder, "packs");
+  const loosePath = (hash: string): string => Path.join(looseFolder, hash.slice(0, 2), hash.slice(2));
+  const verified = (hash: string, bytes: Buffer | undefined) => (bytes && sha256(bytes) === hash ? bytes : undefined);
 
-    const readLoose: Read = (hash) => {
-      const deflated = disk.lstat(loosePath(hash)) && disk.read(loosePath(hash));
-      return verified(hash, deflated && decompress(deflated));
-    };
+  const readLoose: Read = (hash) => {
+    const compressed = disk.lstat(loosePath(hash)) && disk.read(loosePath(hash));
+    return verified(hash, compressed && decompress(compressed));
+  };
 
-    const growth = makeGrowth(disk, folder);
-    const write = (path: string, bytes: Uint8Array): void => {
-      disk.replace(path, bytes);
-      growth.add(bytes.length);
-    };
+  const growth = makeGrowth(disk, folder);
+  const write = (path: string, bytes: Uint8Array): void => {
+    disk.replace(path, bytes);
+    growth.add(bytes.length);
+  };
 
-    const keep: Keep = (hash, bytes) => {
-      // A damaged copy is replaced.
-      if (!readLoose(hash)) write(loosePath(hash), compress(bytes));
-    };
+  const keep: Keep = (hash, bytes) => {
+    // A damaged copy is replaced.
+    if (!readLoose(hash)) write(loosePath(hash), compress(bytes));
+  };
 
-    /** Remembers the packs that it has opened, so make one for each operation. */
-    const reader = (): Read => {
-      const seen = new Set<string>();
-      // The pack that answered last comes first: files are restored in much the order that they were packed in.
-      const packs: Array<Pack> = [];
+  /** Remembers the packs that it has opened, so make one for each operation. */
+  const reader = (): Read => {
+    const seen = new Set<string>();
+    // The pack that answered last comes first: files are restored in much the order that they were packed in.
+    const packs: Array<Pack> = [];
 
-      const readPacked: Read = (hash) => {
-        for (const [index, pack] of packs.entries()) {
-          const row = tolerate(MISSING, () => pack.find(hash));
-          const bytes = verified(hash, row && pack.read(row));
-          if (!bytes) continue;
-          if (index > 0) packs.unshift(...packs.splice(index, 1));
-          return bytes;
-        }
-        return undefined;
-      };
-
-      /** Also finds what clean-up has just moved to a new pack. */
-      const openNewPacks = (): boolean => {
-        const names = disk.list(packFolder).filter((name) => name.endsWith(".pack") && !seen.has(name));
-        for (const name of names) {
-          const pack = openPack(disk, Path.join(packFolder, name));
-          seen.add(name);
-          if (pack) packs.push(pack);
-        }
-        return names.length > 0;
-      };
-
-      return (hash) => {
-        let bytes = readPacked(hash) ?? readLoose(hash);
-        while (!bytes && openNewPacks()) bytes = readPacked(hash);
+    const readPacked: Read = (hash) => {
+      for (const [index, pack] of packs.entries()) {
+        const row = tolerate(MISSING, () => pack.find(hash));
+        const bytes = verified(hash, row && pack.read(row));
+        if (!bytes) continue;
+        if (index > 0) packs.unshift(...packs.splice(index, 1));
         return bytes;
-      };
+      }
+      return undefined;
     };
 
-    /** Whether an object that was stored a moment ago is still there. Under the lock, it then stays. */
-    const checker = (): ((hash: string) => boolean) => {
-      const read = reader();
-      return (hash) => (disk.lstat(loosePath(hash)) ?? read(hash)) !== undefined;
+    /** Also finds what clean-up has just moved to a new pack. */
+    const openNewPacks = (): boolean => {
+      const names = disk.list(packFolder).filter((name) => name.endsWith(".pack") && !seen.has(name));
+      for (const name of names) {
+        const pack = openPack(disk, Path.join(packFolder, name));
+        seen.add(name);
+        if (pack) packs.push(pack);
+      }
+      return names.length > 0;
     };
 
-    /** Stores many objects with few flushes. They are durable once `work` has returned. */
-    const batch = <A>(work: (keep: Keep) => A, loose = LOOSE_PER_BATCH): A => {
-      const kept = new Set<string>();
-      let builder: ReturnType<typeof makePackBuilder> | undefined;
-      const closePack = (): void => {
-        if (builder) write(Path.join(packFolder, `${Date.now().toString(36)}-${uniqueName()}.pack`), builder.finish());
-        builder = undefined;
-      };
-      const result = work((hash, bytes) => {
-        if (kept.has(hash)) return;
-        kept.add(hash);
-        if (kept.size <= loose || bytes.length > PACKED_OBJECT_BYTES) return keep(hash, bytes);
-        (builder ??= makePackBuilder()).add(hash, bytes);
-        if (builder.length() >= PACK_BYTES) closePack();
-      });
-      closePack();
-      return result;
+    return (hash) => {
+      let bytes = readPacked(hash) ?? readLoose(hash);
+      while (!bytes && openNewPacks()) bytes = readPacked(hash);
+      return bytes;
     };
+  };
 
-    const put = (content: Uint8Array | string): string => {
-      const bytes = typeof content === "string" ? Buffer.from(content) : content;
-      const hash = sha256(bytes);
-      keep(hash, bytes);
-      return hash;
+  /** Whether an object that was stored a moment ago is still there. Under the lock, it then stays. */
+  const checker = (): ((hash: string) => boolean) => {
+    const read = reader();
+    return (hash) => (disk.lstat(loosePath(hash)) ?? read(hash)) !== undefined;
+  };
+
+  /** Stores many objects with few flushes. They are durable once `work` has returned. */
+  const batch = <A>(work: (keep: Keep) => A, loose = LOOSE_PER_BATCH): A => {
+    const kept = new Set<string>();
+    let builder: ReturnType<typeof makePackBuilder> | undefined;
+    const closePack = (): void => {
+      if (builder) write(Path.join(packFolder, `${Date.now().toString(36)}-${uniqueName()}.pack`), builder.finish());
+      builder = undefined;
     };
+    const result = work((hash, bytes) => {
+      if (kept.has(hash)) return;
+      kept.add(hash);
+      if (kept.size <= loose || bytes.length > PACKED_OBJECT_BYTES) return keep(hash, bytes);
+      (builder ??= makePackBuilder()).add(hash, bytes);
+      if (builder.length() >= PACK_BYTES) closePack();
+    });
+    closePack();
+    return result;
+  };
 
-    return { looseFolder, packFolder, loosePath, readLoose, keep, put, batch, reader, checker } as const;
-  }),
-}) {}
+  const put = (content: Uint8Array | string): string => {
+    const bytes = typeof content === "string" ? Buffer.from(content) : content;
+    const hash = sha256(bytes);
+    keep(hash, bytes);
+    return hash;
+  };
+
+  return { looseFolder, packFolder, loosePath, readLoose, keep, put, batch, reader, checker } as const;
+});
+
+export class Objects extends Effect.Service<Objects>()("takeback/Objects", { effect: make }) {
+  static readonly build = Effect.map(make, (service) => new Objects(service));
+}

@@ -1,12 +1,12 @@
 // A pack holds many small objects in one file:
 //
-//   blocks   objects end to end, deflated together
+//   blocks   objects end to end, compressed together
 //   table    a row per object, sorted by hash: hash, block offset, block length, offset in block, size
 //   footer   the number of rows, and a magic number
 //
 // The table is searched where it lies, so finding one object costs a few small reads at any size.
 import { constants } from "node:fs";
-import { deflateRawSync, inflateRawSync } from "node:zlib";
+import { brotliCompressSync, brotliDecompressSync, constants as zlib } from "node:zlib";
 import type { DiskService } from "../disk/disk.js";
 
 const BLOCK_BYTES = 256 * 1024;
@@ -20,12 +20,16 @@ const SEARCHES_BEFORE_LOADING = 16;
 /** Larger objects are stored on their own, which bounds a block. */
 export const PACKED_OBJECT_BYTES = 1024 * 1024;
 
-export const compress = (bytes: Uint8Array): Buffer => deflateRawSync(bytes, { level: 1, chunkSize: 64 * 1024 });
+/** Brotli at its fastest packs source code as tightly as deflate at its fastest, in less than half the time. */
+const FASTEST = { [zlib.BROTLI_PARAM_QUALITY]: 0, [zlib.BROTLI_PARAM_LGWIN]: 18 };
+
+export const compress = (bytes: Uint8Array): Buffer =>
+  brotliCompressSync(bytes, { params: FASTEST, chunkSize: 64 * 1024 });
 
 /** `undefined` if the bytes are damaged. */
 export const decompress = (bytes: Uint8Array, maxOutputLength?: number): Buffer | undefined => {
   try {
-    return inflateRawSync(bytes, { chunkSize: 64 * 1024, ...(maxOutputLength && { maxOutputLength }) });
+    return brotliDecompressSync(bytes, { chunkSize: 64 * 1024, ...(maxOutputLength && { maxOutputLength }) });
   } catch (error) {
     if (error instanceof Error && "code" in error) return undefined;
     throw error;
@@ -50,10 +54,10 @@ export const makePackBuilder = () => {
 
   const closeBlock = (): void => {
     if (waiting.length === 0) return;
-    const deflated = compress(block.subarray(0, filled));
-    for (const row of waiting) rows.push({ ...row, blockAt: length, blockLength: deflated.length });
-    blocks.push(deflated);
-    length += deflated.length;
+    const compressed = compress(block.subarray(0, filled));
+    for (const row of waiting) rows.push({ ...row, blockAt: length, blockLength: compressed.length });
+    blocks.push(compressed);
+    length += compressed.length;
     waiting = [];
     filled = 0;
   };
@@ -138,8 +142,8 @@ export const openPack = (disk: DiskService, path: string): Pack | undefined => {
     },
     read: ({ blockAt, blockLength, offset, size }) => {
       if (last?.at !== blockAt) {
-        const deflated = disk.read(path, blockAt, blockLength);
-        last = { at: blockAt, bytes: deflated && decompress(deflated, BLOCK_BYTES + PACKED_OBJECT_BYTES) };
+        const compressed = disk.read(path, blockAt, blockLength);
+        last = { at: blockAt, bytes: compressed && decompress(compressed, BLOCK_BYTES + PACKED_OBJECT_BYTES) };
       }
       return last.bytes?.subarray(offset, offset + size);
     },

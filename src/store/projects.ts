@@ -33,210 +33,212 @@ const isId = (text: string): boolean => /^[\w.-]+$/.test(text);
 const selfAndAncestors = (path: string): Array<string> =>
   Path.dirname(path) === path ? [path] : [path, ...selfAndAncestors(Path.dirname(path))];
 
-export class Projects extends Effect.Service<Projects>()("takeback/Projects", {
-  effect: Effect.gen(function* () {
-    const disk = yield* Disk;
-    const { store, userHome } = yield* Host;
-    const folderOf = (id: string): string => Path.join(store, "projects", id);
+const make = Effect.gen(function* () {
+  const disk = yield* Disk;
+  const { store, userHome } = yield* Host;
+  const folderOf = (id: string): string => Path.join(store, "projects", id);
 
-    const isBroad = (path: string): boolean => {
-      const home = disk.resolve(userHome);
-      const personal = ["Desktop", "Documents", "Downloads"].map((name) => disk.resolve(Path.join(home, name)));
-      return [...selfAndAncestors(home), ...personal, disk.resolve(Os.tmpdir()), Path.parse(path).root].includes(path);
+  const isBroad = (path: string): boolean => {
+    const home = disk.resolve(userHome);
+    const personal = ["Desktop", "Documents", "Downloads"].map((name) => disk.resolve(Path.join(home, name)));
+    return [...selfAndAncestors(home), ...personal, disk.resolve(Os.tmpdir()), Path.parse(path).root].includes(path);
+  };
+
+  /** Without statx, Node reports the time of the last change as the birth time. */
+  const birthTimesAreReal = (): boolean =>
+    [Os.tmpdir(), userHome, store, "/"].some((path) => {
+      const stats = disk.probe(path);
+      return stats !== undefined && stats.birthtimeMs !== stats.ctimeMs;
+    });
+
+  /** `inode@birth`. Inodes alone are reused at once, so one without a birth time never proves a rename. */
+  const identityOf = (path: string): string | undefined => {
+    const stats = disk.lstat(path);
+    if (!stats?.isDirectory()) return undefined;
+    const born = stats.birthtimeMs !== stats.ctimeMs || birthTimesAreReal() ? stats.birthtimeMs : 0;
+    return born > 0 ? `${stats.ino}@${born}` : `${stats.ino}`;
+  };
+
+  const pointer = (kind: "paths" | "identities" | "chats", key: string): string =>
+    Path.join(store, "lookup", kind, shortHash(key));
+
+  const load = (id: string | undefined): Known | undefined => {
+    if (id === undefined || !isId(id)) return undefined;
+    const [line] = linesOf(disk.read(Path.join(folderOf(id), "project.json")) ?? Buffer.alloc(0));
+    const file = parseJson(line?.bytes);
+    if (!isProjectFile(file)) return undefined;
+    if (file.format > STORE_FORMAT) throw new StoreTooNew({ format: file.format });
+    return { id, root: file.root, identity: file.identity, was: file.was, folder: folderOf(id) };
+  };
+
+  const save = (id: string, root: string): Known => {
+    const identity = identityOf(root);
+    const earlier = identity === undefined ? load(id) : undefined;
+    const file: typeof ProjectFile.Type = {
+      format: STORE_FORMAT,
+      root,
+      identity,
+      was: earlier?.identity ?? earlier?.was,
     };
+    // Pointers first: one that leads nowhere is harmless, but a project that none leads to is lost.
+    disk.replace(pointer("paths", root), id);
+    if (identity !== undefined) disk.replace(pointer("identities", identity), id);
+    disk.replace(Path.join(folderOf(id), "project.json"), sealLine(file));
+    return { id, root, identity, folder: folderOf(id) };
+  };
 
-    /** Without statx, Node reports the time of the last change as the birth time. */
-    const birthTimesAreReal = (): boolean =>
-      [Os.tmpdir(), userHome, store, "/"].some((path) => {
-        const stats = disk.probe(path);
-        return stats !== undefined && stats.birthtimeMs !== stats.ctimeMs;
-      });
+  /** Hooks that race to create a project arrive at the same id, and so does a project whose lookup files are lost. */
+  const idFor = (root: string, identity: string | undefined): string => {
+    const name = Path.basename(root).replace(/[^\w-]+/g, "_");
+    return `${name.slice(0, 32) || "root"}-${shortHash(`${root}\0${identity}`)}`;
+  };
 
-    /** `inode@birth`. Inodes alone are reused at once, so one without a birth time never proves a rename. */
-    const identityOf = (path: string): string | undefined => {
-      const stats = disk.lstat(path);
-      if (!stats?.isDirectory()) return undefined;
-      const born = stats.birthtimeMs !== stats.ctimeMs || birthTimesAreReal() ? stats.birthtimeMs : 0;
-      return born > 0 ? `${stats.ino}@${born}` : `${stats.ino}`;
-    };
+  const exactly = (path: string): Known | undefined => {
+    const identity = identityOf(path);
+    const here = load(disk.readText(pointer("paths", path)));
+    if (here?.root === path) {
+      if (identity === undefined || identity === here.identity) return here;
+      if (here.identity === undefined && disk.list(path).length === 0) return save(here.id, path);
+    }
+    if (identity === undefined) return undefined;
+    const renamed = identity.includes("@") ? load(disk.readText(pointer("identities", identity))) : undefined;
+    const isSame = renamed !== undefined && (renamed.identity ?? renamed.was) === identity;
+    if (isSame && (renamed.root === path || identityOf(renamed.root) !== identity)) return save(renamed.id, path);
+    const id = idFor(path, identity);
+    return disk.lstat(folderOf(id)) && !load(id) ? save(id, path) : undefined;
+  };
 
-    const pointer = (kind: "paths" | "identities" | "chats", key: string): string =>
-      Path.join(store, "lookup", kind, shortHash(key));
+  const create = (root: string): Known => {
+    const base = idFor(root, identityOf(root));
+    // The id may be taken by a project that began here and has since moved.
+    for (let id = base, n = 2; ; id = `${base}.${n++}`) {
+      const taken = load(id);
+      if (!taken || (taken.root === root && taken.identity === identityOf(root))) return save(id, root);
+    }
+  };
 
-    const load = (id: string | undefined): Known | undefined => {
-      if (id === undefined || !isId(id)) return undefined;
-      const [line] = linesOf(disk.read(Path.join(folderOf(id), "project.json")) ?? Buffer.alloc(0));
-      const file = parseJson(line?.bytes);
-      if (!isProjectFile(file)) return undefined;
-      if (file.format > STORE_FORMAT) throw new StoreTooNew({ format: file.format });
-      return { id, root: file.root, identity: file.identity, was: file.was, folder: folderOf(id) };
-    };
+  /** The folder itself, then those above it that are not too broad to be the project of what lies below. */
+  const candidates = (cwd: string): Array<string> =>
+    selfAndAncestors(disk.resolve(cwd)).filter((path, index) => index === 0 || !isBroad(path));
 
-    const save = (id: string, root: string): Known => {
-      const identity = identityOf(root);
-      const earlier = identity === undefined ? load(id) : undefined;
-      const file: typeof ProjectFile.Type = {
-        format: STORE_FORMAT,
-        root,
-        identity,
-        was: earlier?.identity ?? earlier?.was,
-      };
-      // Pointers first: one that leads nowhere is harmless, but a project that none leads to is lost.
-      disk.replace(pointer("paths", root), id);
-      if (identity !== undefined) disk.replace(pointer("identities", identity), id);
-      disk.replace(Path.join(folderOf(id), "project.json"), sealLine(file));
-      return { id, root, identity, folder: folderOf(id) };
-    };
+  /** A linked worktree is no part of the project around it, as a nested repository is. */
+  const isLinkedWorktree = (path: string): boolean => {
+    const dotGit = Path.join(path, ".git");
+    return disk.lstat(dotGit)?.isFile() === true && /[\\/]worktrees[\\/][^\\/]+$/.test(disk.readText(dotGit) ?? "");
+  };
 
-    /** Hooks that race to create a project arrive at the same id, and so does a project whose lookup files are lost. */
-    const idFor = (root: string, identity: string | undefined): string => {
-      const name = Path.basename(root).replace(/[^\w-]+/g, "_");
-      return `${name.slice(0, 32) || "root"}-${shortHash(`${root}\0${identity}`)}`;
-    };
+  const find = (cwd: string): Known | undefined => {
+    for (const path of candidates(cwd)) {
+      const known = exactly(path);
+      if (known || isLinkedWorktree(path)) return known;
+    }
+    return undefined;
+  };
 
-    const exactly = (path: string): Known | undefined => {
-      const identity = identityOf(path);
-      const here = load(disk.readText(pointer("paths", path)));
-      if (here?.root === path) {
-        if (identity === undefined || identity === here.identity) return here;
-        if (here.identity === undefined && disk.list(path).length === 0) return save(here.id, path);
-      }
-      if (identity === undefined) return undefined;
-      const renamed = identity.includes("@") ? load(disk.readText(pointer("identities", identity))) : undefined;
-      const isSame = renamed !== undefined && (renamed.identity ?? renamed.was) === identity;
-      if (isSame && (renamed.root === path || identityOf(renamed.root) !== identity)) return save(renamed.id, path);
-      const id = idFor(path, identity);
-      return disk.lstat(folderOf(id)) && !load(id) ? save(id, path) : undefined;
-    };
+  const locate = (cwd: string): Known | string =>
+    candidates(cwd).reduce<Known | string | undefined>(
+      (found, path) => found ?? exactly(path) ?? (disk.lstat(Path.join(path, ".git")) && path),
+      undefined,
+    ) ?? disk.resolve(cwd);
 
-    const create = (root: string): Known => {
-      const base = idFor(root, identityOf(root));
-      // The id may be taken by a project that began here and has since moved.
-      for (let id = base, n = 2; ; id = `${base}.${n++}`) {
-        const taken = load(id);
-        if (!taken || (taken.root === root && taken.identity === identityOf(root))) return save(id, root);
-      }
-    };
+  const ensure = (cwd: string): Known => {
+    const found = locate(cwd);
+    return typeof found === "string" ? create(found) : found;
+  };
 
-    /** The folder itself, then those above it that are not too broad to be the project of what lies below. */
-    const candidates = (cwd: string): Array<string> =>
-      selfAndAncestors(disk.resolve(cwd)).filter((path, index) => index === 0 || !isBroad(path));
+  const ofChat = (key: string, cwd: string, moment: "start" | "step-end" | "other"): Known | undefined => {
+    const bound = load(disk.readText(pointer("chats", key)));
+    if (bound) {
+      const identity = identityOf(bound.root);
+      if (identity === bound.identity) return bound;
+      const found = find(cwd);
+      if (found?.id === bound.id && found.root !== bound.root) return found;
+      if (moment === "step-end") return bound;
+      const cwdIsGone = identityOf(disk.resolve(cwd)) === undefined;
+      if (identity === undefined && (cwdIsGone || bound.identity === undefined)) return bound;
+    }
+    const project = moment === "start" ? ensure(cwd) : find(cwd);
+    if (project && moment === "start") disk.replace(pointer("chats", key), project.id);
+    return project;
+  };
 
-    /** A linked worktree is no part of the project around it, as a nested repository is. */
-    const isLinkedWorktree = (path: string): boolean => {
-      const dotGit = Path.join(path, ".git");
-      return disk.lstat(dotGit)?.isFile() === true && /[\\/]worktrees[\\/][^\\/]+$/.test(disk.readText(dotGit) ?? "");
-    };
-
-    const find = (cwd: string): Known | undefined => {
-      for (const path of candidates(cwd)) {
-        const known = exactly(path);
-        if (known || isLinkedWorktree(path)) return known;
-      }
-      return undefined;
-    };
-
-    const locate = (cwd: string): Known | string =>
-      candidates(cwd).reduce<Known | string | undefined>(
-        (found, path) => found ?? exactly(path) ?? (disk.lstat(Path.join(path, ".git")) && path),
-        undefined,
-      ) ?? disk.resolve(cwd);
-
-    const ensure = (cwd: string): Known => {
-      const found = locate(cwd);
-      return typeof found === "string" ? create(found) : found;
-    };
-
-    const ofChat = (key: string, cwd: string, moment: "start" | "step-end" | "other"): Known | undefined => {
-      const bound = load(disk.readText(pointer("chats", key)));
-      if (bound) {
-        const identity = identityOf(bound.root);
-        if (identity === bound.identity) return bound;
-        const found = find(cwd);
-        if (found?.id === bound.id && found.root !== bound.root) return found;
-        if (moment === "step-end") return bound;
-        const cwdIsGone = identityOf(disk.resolve(cwd)) === undefined;
-        if (identity === undefined && (cwdIsGone || bound.identity === undefined)) return bound;
-      }
-      const project = moment === "start" ? ensure(cwd) : find(cwd);
-      if (project && moment === "start") disk.replace(pointer("chats", key), project.id);
-      return project;
-    };
-
-    type Found = ProjectRef | undefined;
-    return {
-      /** The nearest known project at or above a folder, which need not exist any more. */
-      find: (cwd: string) => attempt((): Found => find(cwd)),
-      /** The folder that a chat begun in `cwd` would have as its project. */
-      rootFor: (cwd: string) =>
-        attempt(() => {
-          const found = locate(cwd);
-          return typeof found === "string" ? found : found.root;
-        }),
-      /** The nearest known project, or else that one, made now. */
-      ensure: (cwd: string) => attempt((): ProjectRef => find(cwd) ?? ensure(cwd)),
-      /** The project of exactly this folder, made if need be. */
-      at: (root: string) => attempt((): ProjectRef => exactly(disk.resolve(root)) ?? create(disk.resolve(root))),
-      /** The project of a chat's first event, wherever its `cwd` has gone since. Only a `start` makes one.
-       * At a `step-end` the folder may not be the project's any more: see `survivesStep`. */
-      ofChat: (agent: string, chat: string, cwd: string, moment: "start" | "step-end" | "other") =>
-        attempt((): Found => ofChat(`${agent}\0${chat}`, cwd, moment)),
-      /** Ties a chat that takeback made to its parent's project. */
-      bind: (agent: string, chat: string, project: ProjectRef) =>
-        attempt(() => disk.replace(pointer("chats", `${agent}\0${chat}`), project.id)),
-      /** Accepts the folder now at the project's path as the project, after a restore has remade it. */
-      adopt: ({ id, root }: ProjectRef) => attempt(() => void save(id, root)),
-      /**
-       * Whether the folder is the project's now that a step has ended. A shell step may have removed or remade it,
-       * and any step may have made it again since. Otherwise a different folder there is somebody else's.
-       */
-      survivesStep: ({ id, root }: ProjectRef, step: "edit" | "shell" | undefined) =>
-        attempt(() => {
-          const [known, identity] = [load(id), identityOf(root)];
-          if (known?.root !== root) return false;
-          if (identity === known.identity) return true;
-          if (step !== "shell" && (step === undefined || known.identity !== undefined)) return identity === undefined;
-          save(id, root);
-          return true;
-        }),
-      /** Whether the folder at the project's path, if there is one, is still the project's. */
-      isAtHome: ({ id, root }: ProjectRef) =>
-        attempt(() => {
-          const [known, identity] = [load(id), identityOf(root)];
-          return known?.root === root && (identity === undefined || identity === known.identity);
-        }),
-      /** The project that a pointer says is at or above a folder, if its own file cannot be read. */
-      damagedAt: (cwd: string) =>
-        attempt((): Found => {
-          for (const root of candidates(cwd)) {
-            const id = disk.readText(pointer("paths", root));
-            if (load(id)?.root === root) break;
-            if (id && isId(id) && !load(id) && disk.lstat(folderOf(id))) return { id, root, folder: folderOf(id) };
-          }
-          return undefined;
-        }),
-      /** Forgets the project's other chats, if they were bound before `oldest`. */
-      unbindOthers: ({ id }: ProjectRef, chats: ReadonlyArray<{ agent: string; id: string }>, oldest: number) =>
-        attempt(() => {
-          const kept = new Set(chats.map((chat) => pointer("chats", `${chat.agent}\0${chat.id}`)));
-          for (const [path, { mtimeMs }] of filesUnder(disk, Path.join(store, "lookup", "chats")))
-            if (mtimeMs < oldest && !kept.has(path) && disk.readText(path) === id) disk.remove(path);
-        }),
-      /** Those that this version can read. */
-      all: attempt(() => disk.list(Path.join(store, "projects"))).pipe(
-        Effect.flatMap(
-          Effect.forEach((id) =>
-            Effect.catchTag(
-              attempt(() => load(id)),
-              "StoreTooNew",
-              () => Effect.succeed(undefined),
-            ),
+  type Found = ProjectRef | undefined;
+  return {
+    /** The nearest known project at or above a folder, which need not exist any more. */
+    find: (cwd: string) => attempt((): Found => find(cwd)),
+    /** The folder that a chat begun in `cwd` would have as its project. */
+    rootFor: (cwd: string) =>
+      attempt(() => {
+        const found = locate(cwd);
+        return typeof found === "string" ? found : found.root;
+      }),
+    /** The nearest known project, or else that one, made now. */
+    ensure: (cwd: string) => attempt((): ProjectRef => find(cwd) ?? ensure(cwd)),
+    /** The project of exactly this folder, made if need be. */
+    at: (root: string) => attempt((): ProjectRef => exactly(disk.resolve(root)) ?? create(disk.resolve(root))),
+    /** The project of a chat's first event, wherever its `cwd` has gone since. Only a `start` makes one.
+     * At a `step-end` the folder may not be the project's any more: see `survivesStep`. */
+    ofChat: (agent: string, chat: string, cwd: string, moment: "start" | "step-end" | "other") =>
+      attempt((): Found => ofChat(`${agent}\0${chat}`, cwd, moment)),
+    /** Ties a chat that takeback made to its parent's project. */
+    bind: (agent: string, chat: string, project: ProjectRef) =>
+      attempt(() => disk.replace(pointer("chats", `${agent}\0${chat}`), project.id)),
+    /** Accepts the folder now at the project's path as the project, after a restore has remade it. */
+    adopt: ({ id, root }: ProjectRef) => attempt(() => void save(id, root)),
+    /**
+     * Whether the folder is the project's now that a step has ended. A shell step may have removed or remade it,
+     * and any step may have made it again since. Otherwise a different folder there is somebody else's.
+     */
+    survivesStep: ({ id, root }: ProjectRef, step: "edit" | "shell" | undefined) =>
+      attempt(() => {
+        const [known, identity] = [load(id), identityOf(root)];
+        if (known?.root !== root) return false;
+        if (identity === known.identity) return true;
+        if (step !== "shell" && (step === undefined || known.identity !== undefined)) return identity === undefined;
+        save(id, root);
+        return true;
+      }),
+    /** Whether the folder at the project's path, if there is one, is still the project's. */
+    isAtHome: ({ id, root }: ProjectRef) =>
+      attempt(() => {
+        const [known, identity] = [load(id), identityOf(root)];
+        return known?.root === root && (identity === undefined || identity === known.identity);
+      }),
+    /** The project that a pointer says is at or above a folder, if its own file cannot be read. */
+    damagedAt: (cwd: string) =>
+      attempt((): Found => {
+        for (const root of candidates(cwd)) {
+          const id = disk.readText(pointer("paths", root));
+          if (load(id)?.root === root) break;
+          if (id && isId(id) && !load(id) && disk.lstat(folderOf(id))) return { id, root, folder: folderOf(id) };
+        }
+        return undefined;
+      }),
+    /** Forgets the project's other chats, if they were bound before `oldest`. */
+    unbindOthers: ({ id }: ProjectRef, chats: ReadonlyArray<{ agent: string; id: string }>, oldest: number) =>
+      attempt(() => {
+        const kept = new Set(chats.map((chat) => pointer("chats", `${chat.agent}\0${chat.id}`)));
+        for (const [path, { mtimeMs }] of filesUnder(disk, Path.join(store, "lookup", "chats")))
+          if (mtimeMs < oldest && !kept.has(path) && disk.readText(path) === id) disk.remove(path);
+      }),
+    /** Those that this version can read. */
+    all: attempt(() => disk.list(Path.join(store, "projects"))).pipe(
+      Effect.flatMap(
+        Effect.forEach((id) =>
+          Effect.catchTag(
+            attempt(() => load(id)),
+            "StoreTooNew",
+            () => Effect.succeed(undefined),
           ),
         ),
-        Effect.map((found): Array<ProjectRef> => found.filter((project) => project !== undefined)),
       ),
-      /** Too broad to scan: the home folder, what is above it, and the like. */
-      isBroad: (path: string) => attempt(() => isBroad(path)),
-    } as const;
-  }),
-}) {}
+      Effect.map((found): Array<ProjectRef> => found.filter((project) => project !== undefined)),
+    ),
+    /** Too broad to scan: the home folder, what is above it, and the like. */
+    isBroad: (path: string) => attempt(() => isBroad(path)),
+  } as const;
+});
+
+export class Projects extends Effect.Service<Projects>()("takeback/Projects", { effect: make }) {
+  static readonly build = Effect.map(make, (service) => new Projects(service));
+}

@@ -15,52 +15,54 @@ export interface Warning {
   readonly text: string;
 }
 
-export class Warnings extends Effect.Service<Warnings>()("takeback/Warnings", {
-  effect: Effect.gen(function* () {
-    const disk = yield* Disk;
-    const { store } = yield* Host;
-    const logFile = Path.join(store, "takeback.log");
-    // The second is for when the store itself is what is wrong.
-    const places = [Path.join(store, "warned"), Path.join(Os.tmpdir(), `takeback-warned-${process.getuid?.() ?? ""}`)];
+const make = Effect.gen(function* () {
+  const disk = yield* Disk;
+  const { store } = yield* Host;
+  const logFile = Path.join(store, "takeback.log");
+  // The second is for when the store itself is what is wrong.
+  const places = [Path.join(store, "warned"), Path.join(Os.tmpdir(), `takeback-warned-${process.getuid?.() ?? ""}`)];
 
-    const log = (text: string): void =>
-      tolerate("any", () => {
-        disk.makeFolder(store);
-        if ((disk.lstat(logFile)?.size ?? 0) > LOG_BYTES) disk.sys.rename(logFile, `${logFile}.old`);
-        disk.appendLines(logFile, `${new Date().toISOString()} ${printable(text)}\n`);
-      });
+  const log = (text: string): void =>
+    tolerate("any", () => {
+      disk.makeFolder(store);
+      if ((disk.lstat(logFile)?.size ?? 0) > LOG_BYTES) disk.sys.rename(logFile, `${logFile}.old`);
+      disk.appendLines(logFile, `${new Date().toISOString()} ${printable(text)}\n`);
+    });
 
-    const markersOf = (audience: string, { cause }: Warning): Array<string> =>
-      places.map((place) => Path.join(place, shortHash(`${store}\0${audience}\0${cause}`)));
+  const markersOf = (audience: string, { cause }: Warning): Array<string> =>
+    places.map((place) => Path.join(place, shortHash(`${store}\0${audience}\0${cause}`)));
 
-    const isUnsaid = (audience: string, warning: Warning): boolean =>
-      !markersOf(audience, warning).some((marker) => disk.probe(marker));
+  const isUnsaid = (audience: string, warning: Warning): boolean =>
+    !markersOf(audience, warning).some((marker) => disk.probe(marker));
 
-    const isNews = (audience: string, warning: Warning): boolean => {
-      if (!isUnsaid(audience, warning)) return false;
-      markersOf(audience, warning).some((marker) =>
-        tolerate("any", () => (disk.replace(marker, "", { durable: false }), true)),
-      );
-      return true;
-    };
+  const isNews = (audience: string, warning: Warning): boolean => {
+    if (!isUnsaid(audience, warning)) return false;
+    markersOf(audience, warning).some((marker) =>
+      tolerate("any", () => (disk.replace(marker, "", { durable: false }), true)),
+    );
+    return true;
+  };
 
-    return {
-      logFile,
-      log: (text: string) => Effect.sync(() => log(text)),
+  return {
+    logFile,
+    log: (text: string) => Effect.sync(() => log(text)),
 
-      unsaid: (audience: string, warnings: ReadonlyArray<Warning>) =>
-        Effect.sync(() => warnings.filter((warning) => isUnsaid(audience, warning))),
+    unsaid: (audience: string, warnings: ReadonlyArray<Warning>) =>
+      Effect.sync(() => warnings.filter((warning) => isUnsaid(audience, warning))),
 
-      /**
-       * The warnings that this audience, which is usually a chat, has not had yet, as one text.
-       * `owed` are said in any case: they may have been marked as said by a process that then died.
-       */
-      once: (audience: string, warnings: ReadonlyArray<Warning>, owed: ReadonlyArray<Warning> = []) =>
-        Effect.sync(() => {
-          const fresh = [...owed, ...warnings].filter((warning, n) => isNews(audience, warning) || n < owed.length);
-          for (const { text } of fresh) log(text);
-          return fresh.map(({ text }) => `takeback: ${text}`).join("\n") || undefined;
-        }),
-    } as const;
-  }),
-}) {}
+    /**
+     * The warnings that this audience, which is usually a chat, has not had yet, as one text.
+     * `owed` are said in any case: they may have been marked as said by a process that then died.
+     */
+    once: (audience: string, warnings: ReadonlyArray<Warning>, owed: ReadonlyArray<Warning> = []) =>
+      Effect.sync(() => {
+        const fresh = [...owed, ...warnings].filter((warning, n) => isNews(audience, warning) || n < owed.length);
+        for (const { text } of fresh) log(text);
+        return fresh.map(({ text }) => `takeback: ${text}`).join("\n") || undefined;
+      }),
+  } as const;
+});
+
+export class Warnings extends Effect.Service<Warnings>()("takeback/Warnings", { effect: make }) {
+  static readonly build = Effect.map(make, (service) => new Warnings(service));
+}

@@ -6,14 +6,14 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { setImmediate } from "node:timers/promises";
-import { Effect, Layer } from "effect";
+import { Effect } from "effect";
 import { onTestFinished } from "vitest";
 import { makeHookHandler } from "../../src/api/hook.js";
 import { projectLayer } from "../../src/api/project-layer.js";
 import { machineLayer } from "../../src/api/recording-layer.js";
 import { preview, Restorer } from "../../src/api/restorer.js";
 import { Timeline } from "../../src/api/timeline.js";
-import { Disk, makeDisk } from "../../src/disk/disk.js";
+import { makeDisk } from "../../src/disk/disk.js";
 import { nodeSyscalls } from "../../src/disk/syscalls.js";
 import { Projects } from "../../src/store/projects.js";
 import { describe } from "../../src/ui/outcome-text.js";
@@ -96,7 +96,7 @@ export class World {
 
   /** Runs an effect that needs the machine's services. It rejects with the tagged error itself. */
   async run<A>(effect: Effect.Effect<A, unknown, unknown>): Promise<A> {
-    const machine = machineLayer(this.env, Layer.succeed(Disk, makeDisk(this.syscalls)));
+    const machine = machineLayer(this.env, makeDisk(this.syscalls));
     const result = await Effect.runPromise(effect.pipe(Effect.scoped, Effect.provide(machine), Effect.either) as never);
     if (result._tag === "Left") throw result.left;
     return result.right;
