@@ -55,6 +55,15 @@ const obstacleTo = (plan: Plan, undecided: boolean, { confirmed, expect }: Apply
   return !confirmed && (plan.request.kind === "rewind" || plan.confirm.length > 0) ? "needs-confirmation" : undefined;
 };
 
+/** A mistyped path must not let the file that it meant be written. */
+export const checkDecisions = (plan: Plan, { decide: byPath = {} }: Decisions): Effect.Effect<void, BadRequest> => {
+  const planned = new Set(plan.paths.map(({ path }) => path));
+  const stray = Object.keys(byPath).find((path) => !planned.has(path));
+  return stray === undefined || plan.nothing !== undefined
+    ? Effect.void
+    : new BadRequest({ problem: `${printable(stray)} is not in this plan`, next: "Nothing was changed" });
+};
+
 /** What the plan comes to under these decisions. Nothing is written. */
 export const preview = (plan: Plan, decisions: Decisions = {}): Outcome => {
   const outcome = outcomeOf(plan, decide(plan.paths, decisions), plan.nothing === undefined ? "preview" : "nothing");
@@ -91,15 +100,7 @@ const make = Effect.gen(function* () {
       actions.some(({ undecided }) => undecided),
       options,
     );
-    // A mistyped path must not let the file that it meant be written.
-    const stray = Object.keys(options.decide ?? {}).find(
-      (path) => !made.paths.some((planned) => planned.path === path),
-    );
-    if (stray !== undefined && obstacle !== "stale" && obstacle !== "busy" && obstacle !== "nothing")
-      return yield* new BadRequest({
-        problem: `${printable(stray)} is not in this plan`,
-        next: "Nothing was changed",
-      });
+    if (obstacle !== "stale" && obstacle !== "busy") yield* checkDecisions(made, options);
     return obstacle ? outcomeOf(made, actions, obstacle) : yield* committer.commit(made, actions);
   });
 

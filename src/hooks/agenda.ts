@@ -1,6 +1,6 @@
 // What an event means for the steps that are open: which of them end, and how surely. Pure.
 import type { AgentEvent } from "../model/event.js";
-import { chatOf, type Head, isOpen, type OpenStep } from "../model/head.js";
+import { chatOf, filesOf, type Head, isOpen, type OpenStep } from "../model/head.js";
 
 /** A formatter's write counts as the edit step's for this long. */
 export const FORMATTER_MS = 2000;
@@ -49,8 +49,6 @@ export interface Circumstances {
 
 /** With no process to ask after, a silent chat's open steps stop claiming other chats' changes after this long. */
 const ABANDONED_MS = 3600_000;
-
-const filesOf = (step: OpenStep): Array<string> => step.watch.filter(({ parent }) => !parent).map(({ path }) => path);
 
 const endOf = (step: OpenStep, event: Occasion, { paths }: Circumstances): Omit<Closing, "step"> | undefined => {
   if (step.chat !== event.chat) return undefined;

@@ -1,6 +1,6 @@
 // What a scan, or the lack of one, leaves uncovered: the records that say so, and the user's warnings. Pure.
 import { UNKNOWN_BECAUSE } from "../model/file-state.js";
-import type { Head } from "../model/head.js";
+import { filesOf, type Head, isOpen, type OpenStep } from "../model/head.js";
 import { MAX_SCANNED_PATHS } from "../model/limits.js";
 import { ancestorsOf } from "../model/path.js";
 import { type GapReason, type JournalRecord, sameStep, type Watched } from "../model/record.js";
@@ -19,6 +19,13 @@ export const gapAtStart = (settings: Settings, broad: boolean, survey: Survey | 
   return survey?.whole && survey.timedOut === 0 ? undefined : "scan-timeout";
 };
 
+/** What a scan found changed, but is not a shell step's because an open edit step of another turn names it. */
+const contested = (head: Head, shell: OpenStep, { differences }: Survey): Array<string> => {
+  const rivals = head.steps.filter((step) => isOpen(step) && step.turn !== shell.turn);
+  const named = new Set(rivals.flatMap(filesOf));
+  return differences.map(({ path }) => path).filter((path) => named.has(path));
+};
+
 /** The gaps that have opened in steps that began covered. */
 export const gapsInOpenSteps = (head: Head, agenda: Agenda, survey: Survey | undefined): Array<JournalRecord> =>
   head.steps.flatMap((open): JournalRecord | [] => {
@@ -34,7 +41,9 @@ export const gapsInOpenSteps = (head: Head, agenda: Agenda, survey: Survey | und
     if (!open.scanned) return [];
     if (survey && !survey.covered.some((step) => sameStep(step, open))) return gap("index-lost");
     if (survey?.obscured.length) return gap("unreadable", listed(survey.obscured, 3));
-    return closing && !survey?.whole ? gap("scan-timeout") : [];
+    if (closing && !survey?.whole) return gap("scan-timeout");
+    const paths = survey ? contested(head, open, survey) : [];
+    return paths.length > 0 ? gap("contested", listed(paths, 3)) : [];
   });
 
 /** Keeps `workspaceSince` true: it moves on whenever a checkpoint passes without every change being recorded. */

@@ -61,6 +61,10 @@ export const chatOf = (head: Head, id: string | undefined): ChatState | undefine
 
 export const isOpen = (step: OpenStep): boolean => step.settling === undefined;
 
+/** The files that a step names, without the folders that it may make for them. */
+export const filesOf = ({ watch }: OpenStep): Array<string> =>
+  watch.filter(({ parent }) => !parent).map(({ path }) => path);
+
 /** The turns of a chat that the agent, or one of its subagents, is still working on. */
 export const runningTurns = (head: Head, chat: ChatState): Set<number> =>
   new Set([

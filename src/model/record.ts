@@ -105,6 +105,7 @@ export const GapReason = Literal(
   "hook-failed",
   "abandoned",
   "unreadable",
+  "contested",
 );
 export type GapReason = typeof GapReason.Type;
 
@@ -229,4 +230,5 @@ export const GAP_BECAUSE: Readonly<Record<GapReason, string>> = {
   "hook-failed": "the hook could not record it",
   abandoned: "its end was never reported",
   unreadable: "a folder could not be read",
+  contested: "a file changed that another turn was about to edit, so the change is not counted as this step's",
 };

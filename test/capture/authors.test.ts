@@ -241,6 +241,24 @@ describe("overlapping steps", () => {
     expect([w.read("a.txt"), w.read("new/b.txt")]).toEqual([lines({ 30: "other" }), "b\n"]);
   });
 
+  test("a command's change to a file that another chat waits to edit is named in the command's plan", async () => {
+    const { w, chat } = await started();
+    await (await chat.openEdit("a.txt")).wait();
+    const other = w.chat();
+    await other.turn("echo more >> a.txt; echo b > b.txt");
+    const undone = await w.undo({ chat: other.id });
+    expect(undone.actions).toEqual({ "b.txt": "delete" });
+    expect(undone.gaps).toEqual([expect.stringMatching(/another turn was about to edit.*\(a\.txt\)/)]);
+  });
+
+  test("but a file that such a chat waits on, and the command leaves alone, is no gap", async () => {
+    const { w, chat } = await started();
+    await (await chat.openEdit("a.txt")).wait();
+    const other = w.chat();
+    await other.turn("echo b > b.txt");
+    expect((await w.undo({ chat: other.id })).gaps).toEqual([]);
+  });
+
   test("K8: a change while shell steps of two chats are open goes to one of them, unsure", async () => {
     const { w, chat } = await started();
     const other = w.chat();

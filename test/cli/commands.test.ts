@@ -30,6 +30,11 @@ Nothing was changed. Decide about the files marked ~ (or each by itself, with --
   takeback undo --yes --on-divergence overwrite  they go back whole; redo returns what they held
 `,
     });
+    for (const flag of ["--yes", "--dry-run"])
+      expect(w.cli(["undo", flag, "--decide", "b.js=keep"])).toMatchObject({
+        status: 2,
+        stderr: expect.stringContaining("b.js is not in this plan"),
+      });
     expect(w.cli(["--on-divergence=merge", "undo", "--decide", "b.ts=keep"])).toMatchObject({
       status: 4,
       stdout: `Undid 1 "fix the parser" · restored 1 file, merged 1, deleted 1 · takeback redo to reapply

@@ -1,6 +1,6 @@
 // undo, redo and rewind.
 import * as Effect from "effect/Effect";
-import { preview, Restorer } from "../../../api/restorer.js";
+import { checkDecisions, preview, Restorer } from "../../../api/restorer.js";
 import { Timeline } from "../../../api/timeline.js";
 import { BadRequest, ChatUnavailable } from "../../../model/errors.js";
 import { findChat } from "../../../model/point.js";
@@ -114,7 +114,10 @@ const carryOut = Effect.fnUntraced(function* (invocation: Invocation, first: Pla
   const { flags, interactive, style } = invocation;
   const restorer = yield* Restorer;
   const given = yield* decisionsOf(invocation, first);
-  if (flags["dry-run"]) return resultOf(invocation, preview(first, given));
+  if (flags["dry-run"]) {
+    yield* checkDecisions(first, given);
+    return resultOf(invocation, preview(first, given));
+  }
 
   const outcome = yield* restorer.apply(first, { ...given, confirmed: flags.yes, expect: flags.expect });
   if (!interactive || (outcome.status !== "needs-decision" && outcome.status !== "needs-confirmation"))
