@@ -18,8 +18,9 @@ const isInstalled = ([name, version]) =>
   readJson("node_modules", name, "package.json").version === version;
 
 if (!Object.entries(readJson("package.json").dependencies).every(isInstalled)) {
-  const install = ["ci", "--prefix", here, "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"];
-  execFileSync("npm", install, { cwd: here, stdio: "inherit" });
+  // This follows the lockfile too. `npm ci` would refuse it, as it lists OpenCode's builds for Linux alone.
+  const install = ["install", "--no-save", "--prefix", here, "--ignore-scripts", "--no-audit", "--no-fund"];
+  execFileSync("npm", [...install, "--loglevel=error"], { cwd: here, stdio: "inherit" });
 }
 
 const namespace = process.getuid() === 0 ? ["--net"] : ["--net", "--map-root-user"];
