@@ -28,21 +28,24 @@ export const splitWords = (line: string): Array<string> | undefined => {
   return quote === undefined ? words : undefined;
 };
 
-const TURN_OR_STEP = /^\d+(\.\d+)?$/;
-const NAME = /^[\p{L}\p{N}_]([\p{L}\p{N}_./-]*[\p{L}\p{N}_])?$/u;
+type Shape = (word: string) => boolean;
+
+// Functions, because every hook loads this file, and Unicode classes are slow to build.
+const turnOrStep: Shape = (word) => /^\d+(\.\d+)?$/.test(word);
+const anyName: Shape = (word) => /^[\p{L}\p{N}_]([\p{L}\p{N}_./-]*[\p{L}\p{N}_])?$/u.test(word);
 
 /** The commands that make sense in a chat, each with the shape of the one argument that it may take. */
-const COMMANDS: ReadonlyMap<string, RegExp | undefined> = new Map([
-  ["undo", TURN_OR_STEP],
-  ["redo", /^(?=.*\d)[\w-]+$/],
-  ["rewind", NAME],
-  ["fork", TURN_OR_STEP],
+const COMMANDS: ReadonlyMap<string, Shape | undefined> = new Map<string, Shape | undefined>([
+  ["undo", turnOrStep],
+  ["redo", (word) => /^(?=.*\d)[\w-]+$/.test(word)],
+  ["rewind", anyName],
+  ["fork", turnOrStep],
   ["log", undefined],
-  ["show", TURN_OR_STEP],
-  ["diff", TURN_OR_STEP],
+  ["show", turnOrStep],
+  ["diff", turnOrStep],
   ["status", undefined],
-  ["mark", NAME],
-  ["help", NAME],
+  ["mark", anyName],
+  ["help", (word) => COMMANDS.has(word)],
 ]);
 
 const TAKES_VALUE = new Set(["--on-divergence", "--decide", "--expect", "--only", "--since", "--limit"]);
@@ -57,7 +60,7 @@ const isCommand = (words: ReadonlyArray<string>): boolean => {
   if (paths >= 0 && name !== "undo" && name !== "diff") return false;
   if (name === undefined) return true;
   if (!COMMANDS.has(name) || extra.length > 0) return false;
-  return argument === undefined || (COMMANDS.get(name)?.test(argument) ?? false);
+  return argument === undefined || (COMMANDS.get(name)?.(argument) ?? false);
 };
 
 /** The arguments of the command that `prompt` is, if it is one. `word` is what starts a command in this agent. */

@@ -186,11 +186,9 @@ export const makeHookHandler = Effect.fnUntraced(function* (runTyped: RunTyped) 
       if (!load) return yield* Effect.as(warnings.log(`There is no agent called "${call.agent}"`), "");
       const { agent } = yield* Effect.promise(load);
       const payload = nestsTooDeep(call.input ?? "") ? undefined : parseJson(call.input?.replace(/^\uFEFF/, ""));
-      // With no chat to go by, the user hears of a cause once a day.
-      const audience = `${call.agent} ${new Date().toDateString()}`;
-      const said = yield* Effect.catchAllCause(
-        answer(call, agent, payload),
-        complain(audience, "An event was not recorded."),
+      const said = yield* Effect.catchAllCause(answer(call, agent, payload), (cause) =>
+        // With no chat to go by, the user hears of a cause once a day.
+        complain(`${call.agent} ${new Date().toDateString()}`, "An event was not recorded.")(cause),
       );
       return agent.reply(said, payload);
     });

@@ -13,7 +13,9 @@ const encodingOf = (bytes: Buffer): string => {
 
 /** Its text without a BOM, empty if there is no such file. Throws system errors: see `attempt`. */
 export const readSavedText = (disk: DiskService, path: string): string => {
-  const bytes = disk.read(path, 0, MAX_BYTES + 1) ?? Buffer.alloc(0);
+  // Most are missing, and an `open` that fails costs a stack trace.
+  const bytes = disk.lstat(path) && disk.read(path, 0, MAX_BYTES + 1);
+  if (!bytes) return "";
   if (bytes.length > MAX_BYTES)
     throw Object.assign(new Error("File too large"), { code: "EFBIG", syscall: "read", path });
   return new TextDecoder(encodingOf(bytes)).decode(bytes);

@@ -23,6 +23,7 @@ test.each([
   "takeback undo fails",
   "takeback redo everything",
   "takeback log crashes",
+  "takeback help please",
   "takeback rewind why?",
   "takeback undo doesn't work",
   "takeback undo\nprinted an error",
