@@ -111,6 +111,8 @@ export const makeDisk = (sys: Syscalls) => {
       sys.rename(temporary, path);
     } catch (error) {
       tolerate("any", () => sys.unlink(temporary));
+      // The temporary file's name would mean nothing to the user.
+      if (error instanceof Error && "path" in error && error.path === temporary) error.path = path;
       throw error;
     }
     if (durable) flush([Path.dirname(path)]);

@@ -1,8 +1,11 @@
 // init, uninstall and doctor for Claude Code, through the built command.
 import * as Fs from "node:fs";
 import * as Path from "node:path";
+import { Effect } from "effect";
 import { expect, test } from "vitest";
-import { world } from "../support/world.js";
+import { setup } from "../../src/agents/claude-code/setup.js";
+import { writeEdits } from "../../src/agents/setup/write-edits.js";
+import { BIN, world } from "../support/world.js";
 
 const withSettings = (text: string) => {
   const w = world();
@@ -42,4 +45,46 @@ test("doctor accepts a BOM, as Claude Code does, and notices a plugin from anoth
   expect(w.cli(["doctor"]).status).toBe(0);
   Fs.appendFileSync(Path.join(w.home, ".claude/skills/takeback/hooks/register.js"), "// older\n");
   expect(w.cli(["doctor"]).stdout).toMatch(/register\.js is out of date[^]*takeback init claude-code/);
+});
+
+test("in the home folder, the user-wide settings are never taken for a project's", () => {
+  const w = withSettings("{}");
+  const inHome = (...args) => w.cli([...args, "--cwd", w.home]);
+  inHome("init", "claude-code");
+  const connected = w.tree(w.home);
+  expect(inHome("doctor").status).toBe(0);
+  expect(inHome("init", "claude-code", "--project")).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining("leave out --project"),
+  });
+  inHome("uninstall", "--project");
+  expect(w.tree(w.home)).toEqual(connected);
+});
+
+test.each([Fs.symlinkSync, Fs.linkSync])("settings that are a link stay one (%#)", (link) => {
+  const w = withSettings("");
+  const [file, real] = [Path.join(w.home, ".claude", "settings.json"), Path.join(w.home, "dotfile.json")];
+  Fs.rmSync(file);
+  Fs.writeFileSync(real, "{}\n");
+  link(real, file);
+  w.cli(["init", "claude-code"]);
+  expect(Fs.readFileSync(real, "utf8")).toContain("PreToolUse");
+  // With the receipt gone, nothing says that the file was there before.
+  if (link === Fs.symlinkSync) Fs.rmSync(Path.join(w.store, "receipts"), { recursive: true });
+  w.cli(["uninstall", "claude-code"]);
+  expect([Fs.readFileSync(real, "utf8"), Fs.statSync(file).ino]).toEqual(["{}\n", Fs.statSync(real).ino]);
+});
+
+test("an init that cannot write the settings leaves no file behind, and names them", async () => {
+  const w = withSettings("{}");
+  const [file, before, real] = [Path.join(w.home, ".claude", "settings.json"), w.tree(w.home), w.syscalls];
+  const rename = (from, to) => {
+    if (to === file) throw Object.assign(new Error("denied"), { code: "EACCES", syscall: "rename", path: from });
+    real.rename(from, to);
+  };
+  w.syscalls = { ...real, rename };
+  const edits = setup.install({ project: undefined, node: process.execPath, script: BIN });
+  await expect(w.run(Effect.flatMap(edits, writeEdits))).rejects.toMatchObject({ code: "EACCES", path: file });
+  const filesIn = (tree) => Object.entries<string>(tree).filter(([, kind]) => !kind.startsWith("folder"));
+  expect(filesIn(w.tree(w.home))).toEqual(filesIn(before));
 });

@@ -166,6 +166,23 @@ describe("setup", () => {
   });
 
   test.each([
+    [{}, { ok: true, fix: expect.stringContaining("trust it when asked") }],
+    [{ work: "TRUST_FOLDER" }, { ok: true, text: "this folder is trusted" }],
+    [{ "work/other": "TRUST_PARENT" }, { ok: true, text: "this folder is trusted" }],
+    [{ work: "TRUST_FOLDER", "work/app": "DO_NOT_TRUST" }, { ok: false }],
+    [{ work: "DO_NOT_TRUST", "work/app": "TRUST_FOLDER" }, { ok: true }],
+    [{ "work/ap": "DO_NOT_TRUST" }, { ok: true, text: "this folder is not trusted yet" }],
+  ])("doctor reads the folder's trust from %j, for user-wide hooks too", async (rules, finding) => {
+    const home = scratchHome();
+    const absolute = Object.entries(rules).map(([name, level]) => [home.path(name), level]);
+    home.write(".gemini/trustedFolders.json", JSON.stringify(Object.fromEntries(absolute)));
+    const check = setup.check({ ...target, project: home.path("work/app") });
+    expect(await home.run(check)).toEqual([]);
+    await home.apply(setup.install(target));
+    expect(await home.run(check)).toMatchObject([finding]);
+  });
+
+  test.each([
     [{ enabled: false }, "turns all hooks off"],
     [{ disabled: ["takeback"] }, "turns takeback's hooks off"],
   ])("doctor notices a hooksConfig of %j", async (hooksConfig, text) => {

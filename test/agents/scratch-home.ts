@@ -5,6 +5,7 @@ import * as Path from "node:path";
 import * as Effect from "effect/Effect";
 import { onTestFinished } from "vitest";
 import type { FileEdit } from "../../src/agents/agent.js";
+import { writeEdits } from "../../src/agents/setup/write-edits.js";
 import { Disk } from "../../src/disk/disk.js";
 import { Host, makeHost } from "../../src/disk/host.js";
 
@@ -24,11 +25,8 @@ export const scratchHome = (extraEnv: Record<string, string> = {}) => {
     Effect.runPromise(effect.pipe(Effect.provide(Disk.layer), Effect.provideService(Host, makeHost(env))));
 
   /** Makes the edits that `init` or `uninstall` would. */
-  const apply = async <E>(edits: Effect.Effect<ReadonlyArray<FileEdit>, E, Disk | Host>): Promise<void> => {
-    for (const edit of await run(edits))
-      if (edit.after === undefined) Fs.rmSync(edit.path);
-      else write(edit.path, edit.after);
-  };
+  const apply = <E>(edits: Effect.Effect<ReadonlyArray<FileEdit>, E, Disk | Host>): Promise<void> =>
+    run(Effect.flatMap(edits, writeEdits));
 
   /** Every file's text, by its name within the home folder. */
   const files = (): Record<string, string> =>

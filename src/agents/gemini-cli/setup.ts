@@ -3,13 +3,13 @@ import * as Path from "node:path";
 import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
 import { Host, type HostService } from "../../disk/host.js";
-import { parseSettingsFile } from "../../model/jsonc.js";
 import type { Finding, Setup, SetupEffect, SetupTarget } from "../agent.js";
 import { commandHooks } from "../setup/command-hooks.js";
-import { OWNED, readSettings } from "../setup/files.js";
+import { OWNED, settingsIn } from "../setup/files.js";
 import { isInstalled } from "../setup/programs.js";
 import { SLASH_COMMAND } from "../typed.js";
 import { NEVER_WRITES } from "./events.js";
+import { checkTrust } from "./trust.js";
 
 const folderOf = (project: string | undefined, { env, userHome }: HostService): string =>
   Path.resolve(project ?? (env.GEMINI_CLI_HOME || userHome), ".gemini");
@@ -50,7 +50,7 @@ const turnsSomeOff = Schema.is(Schema.Struct({ disabled: Schema.Array(Schema.Unk
 /** What keeps Gemini CLI from running hooks that are properly installed. */
 const obstacles = (path: string): SetupEffect<ReadonlyArray<Finding>> =>
   Effect.gen(function* () {
-    const { hooksConfig } = yield* parseSettingsFile(path, (yield* readSettings(path)) ?? "");
+    const { hooksConfig } = yield* settingsIn(path);
     if (turnsAllOff(hooksConfig))
       return [{ ok: false, text: `${path} turns all hooks off`, fix: 'Remove "enabled" from its "hooksConfig"' }];
     return turnsSomeOff(hooksConfig) && hooksConfig.disabled.includes(NAME)
@@ -64,7 +64,11 @@ export const setup: Setup = {
   leftToUser: () => ["Restart Gemini CLI if it is running. It runs hooks only in folders that you have trusted."],
   check: (target) =>
     Effect.gen(function* () {
-      const findings = yield* hooks.check(target);
-      return findings.length > 0 ? [...findings, ...(yield* obstacles(settingsOf(target, yield* Host)))] : [];
+      const [host, own] = [yield* Host, yield* hooks.check(target)];
+      const findings = own.length > 0 ? [...own, ...(yield* obstacles(settingsOf(target, host)))] : [];
+      if (target.project === undefined) return findings;
+      // User-wide hooks need the folder's trust too.
+      const isConnected = own.length > 0 || (yield* hooks.check({ ...target, project: undefined })).length > 0;
+      return isConnected ? [...findings, yield* checkTrust(folderOf(undefined, host), target.project)] : [];
     }),
 };

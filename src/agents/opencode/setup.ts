@@ -4,7 +4,15 @@ import * as Effect from "effect/Effect";
 import { Host } from "../../disk/host.js";
 import type { Setup, SetupTarget } from "../agent.js";
 import { pluginFile } from "../plugin-kit/install.js";
-import { checkOwned, initCommand, installOwned, readSettings, realEdits, uninstallOwned } from "../setup/files.js";
+import {
+  checkOwned,
+  initCommand,
+  installOwned,
+  readSettings,
+  realEdits,
+  settingsEdit,
+  uninstallOwned,
+} from "../setup/files.js";
 import { checkOnPath, isInstalled } from "../setup/programs.js";
 import { receiptFor, receiptPath, withReceipt } from "../setup/receipt.js";
 import { checkShape, isListed, TUI_PLUGIN, withPlugin, withoutPlugin } from "./tui-settings.js";
@@ -50,7 +58,11 @@ export const setup: Setup = {
     Effect.gen(function* () {
       const { settings, listed, receipt, files } = yield* survey(target);
       const after = listed ? withReceipt(withoutPlugin(settings.before ?? ""), receipt.before) : settings.before;
-      return realEdits([{ ...settings, after }, { ...receipt, after: undefined }, ...(yield* uninstallOwned(files))]);
+      return realEdits([
+        yield* settingsEdit({ ...settings, after }),
+        { ...receipt, after: undefined },
+        ...(yield* uninstallOwned(files)),
+      ]);
     }),
 
   leftToUser: () => [],

@@ -3,13 +3,10 @@ import * as Path from "node:path";
 import * as Effect from "effect/Effect";
 import { attempt } from "../../disk/attempt.js";
 import { Disk } from "../../disk/disk.js";
-import { parseSettingsFile } from "../../model/jsonc.js";
 import type { Finding, SetupEffect } from "../agent.js";
-import { readSettings } from "../setup/files.js";
+import { settingsIn } from "../setup/files.js";
 
 export const TRUST = "Start pi in the project, and trust it when asked.";
-
-const settingsIn = (file: string) => Effect.flatMap(readSettings(file), (text) => parseSettingsFile(file, text ?? ""));
 
 /** The nearest decision at or above the folder counts. */
 const decisionFor = (decisions: Record<string, unknown>, folder: string): boolean | undefined => {

@@ -1,6 +1,9 @@
 // Connecting an agent through command hooks in a JSON file: what `init` and `uninstall` change, and what `doctor` finds.
 import * as Effect from "effect/Effect";
+import { attempt } from "../../disk/attempt.js";
+import { Disk } from "../../disk/disk.js";
 import { Host, type HostService } from "../../disk/host.js";
+import { BadSettings } from "../../model/errors.js";
 import { listed } from "../../model/text.js";
 import type { Setup, SetupEffect, SetupTarget } from "../agent.js";
 import {
@@ -10,6 +13,7 @@ import {
   type OwnedFile,
   readSettings,
   realEdits,
+  settingsEdit,
   uninstallOwned,
 } from "./files.js";
 import { checkShape, hasOurHooks, type HookSet, staleEvents, withHooks, withoutHooks } from "./hooks-text.js";
@@ -31,7 +35,7 @@ export interface CommandHooks {
   readonly owned?: (target: SetupTarget, host: HostService) => SetupEffect<ReadonlyArray<OwnedFile>>;
 }
 
-export const commandFor = (hooks: CommandHooks, target: SetupTarget): string =>
+const commandFor = (hooks: CommandHooks, target: SetupTarget): string =>
   hookCommand(hooks.agent, hooks.runsDuplicates === true && target.project !== undefined);
 
 const hookSetOf = (hooks: CommandHooks, target: SetupTarget): HookSet => ({
@@ -52,12 +56,18 @@ const survey = (hooks: CommandHooks, target: SetupTarget) =>
     const text = yield* readSettings(path);
     yield* checkShape(path, text ?? "", set);
     const receipt = receiptPath(host.store, path);
+    const disk = yield* Disk;
+    const userWide = hooks.file({ ...target, project: undefined }, host);
+    // As in the home folder. A project's hooks would then replace the user's own.
+    const isUserWide =
+      target.project !== undefined && (yield* attempt(() => disk.resolve(path) === disk.resolve(userWide)));
     const launched = HAS_LAUNCHER && target.project === undefined;
     return {
       path,
       set,
       text,
-      connected: hasOurHooks(text ?? "", set),
+      isUserWide,
+      connected: !isUserWide && hasOurHooks(text ?? "", set),
       receipt: { path: receipt, before: yield* readSettings(receipt) },
       launchers: launched ? [launcherOf(hooks.agent, hooks.promptEvent, host.userHome, target)] : [],
       owned: hooks.owned ? yield* hooks.owned(target, host) : [],
@@ -68,7 +78,12 @@ export const commandHooks = (hooks: CommandHooks): Pick<Setup, "install" | "unin
   // The settings come last, so that all they refer to is there when a running agent notices them.
   install: (target) =>
     Effect.gen(function* () {
-      const { path, set, text, connected, receipt, launchers, owned } = yield* survey(hooks, target);
+      const { path, set, text, isUserWide, connected, receipt, launchers, owned } = yield* survey(hooks, target);
+      if (isUserWide)
+        return yield* new BadSettings({
+          file: path,
+          problem: "these are the user-wide settings, so leave out --project",
+        });
       const after = withHooks(text, set);
       return realEdits([
         ...(yield* installOwned([...launchers, ...owned])),
@@ -79,9 +94,11 @@ export const commandHooks = (hooks: CommandHooks): Pick<Setup, "install" | "unin
 
   uninstall: (target) =>
     Effect.gen(function* () {
-      const { path, set, text, connected, receipt, launchers, owned } = yield* survey(hooks, target);
+      const { path, set, text, isUserWide, connected, receipt, launchers, owned } = yield* survey(hooks, target);
+      if (isUserWide) return [];
+      const after = connected ? withReceipt(withoutHooks(text ?? "", set), receipt.before) : text;
       return realEdits([
-        { path, before: text, after: connected ? withReceipt(withoutHooks(text ?? "", set), receipt.before) : text },
+        yield* settingsEdit({ path, before: text, after }),
         { ...receipt, after: undefined },
         ...(yield* uninstallOwned([...launchers, ...owned])),
       ]);

@@ -4,6 +4,7 @@ import * as Effect from "effect/Effect";
 import { attempt } from "../../disk/attempt.js";
 import { Disk } from "../../disk/disk.js";
 import { BadSettings } from "../../model/errors.js";
+import { parseSettingsFile } from "../../model/jsonc.js";
 import type { FileEdit, Finding, SetupEffect, SetupTarget } from "../agent.js";
 
 /** Every file that we own says this, in a comment. One that does not is the user's, and is never replaced or removed. */
@@ -23,6 +24,18 @@ export const readSettings = (path: string): SetupEffect<string | undefined> =>
     if (bytes && !isUtf8(bytes)) return yield* new BadSettings({ file: path, problem: "not UTF-8 text" });
     return bytes?.toString();
   });
+
+/** The values in a settings file, and none if there is no such file. */
+export const settingsIn = (path: string): SetupEffect<Record<string, unknown>> =>
+  Effect.flatMap(readSettings(path), (text) => parseSettingsFile(path, text ?? ""));
+
+/** Settings that are a link are the user's own file somewhere else, so they are emptied and never removed. */
+export const settingsEdit = (edit: FileEdit): SetupEffect<FileEdit> =>
+  Effect.map(Disk, (disk) =>
+    edit.before !== undefined && edit.after === undefined && disk.probe(edit.path)?.isSymbolicLink()
+      ? { ...edit, after: "{}\n" }
+      : edit,
+  );
 
 /** The edits that change something. */
 export const realEdits = (edits: ReadonlyArray<FileEdit>): ReadonlyArray<FileEdit> =>

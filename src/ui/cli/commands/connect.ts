@@ -1,7 +1,8 @@
 // init and uninstall.
 import * as Effect from "effect/Effect";
 import type { FileEdit } from "../../../agents/agent.js";
-import { type Connectable, connectable, connectableNamed, writeEdits } from "../../../api/connections.js";
+import { writeEdits } from "../../../agents/setup/write-edits.js";
+import { type Connectable, connectable, connectableNamed } from "../../../api/connections.js";
 import { Host } from "../../../disk/host.js";
 import { explain } from "../../../model/errors.js";
 import { printable } from "../../../model/text.js";
