@@ -2,18 +2,19 @@
 import * as Path from "node:path";
 import * as Cause from "effect/Cause";
 import * as Effect from "effect/Effect";
+import * as Either from "effect/Either";
 import * as Exit from "effect/Exit";
 import * as ManagedRuntime from "effect/ManagedRuntime";
 import * as Option from "effect/Option";
 import { Chats, type ReviewOptions, type StepOptions } from "./api/chats.js";
 import { layer, type OpenOptions as LayerOptions } from "./api/open.js";
 import { diffOf } from "./api/patch.js";
-import { preview, Restorer } from "./api/restorer.js";
-import { type DiffQuery, type LogQuery, Timeline } from "./api/timeline.js";
+import { checkDecisions, preview, Restorer } from "./api/restorer.js";
+import { type DiffQuery, Timeline } from "./api/timeline.js";
 import type { Log, TurnDetail } from "./api/views.js";
 import { attempt } from "./disk/attempt.js";
 import { explain, type Failure } from "./model/errors.js";
-import type { Point } from "./model/point.js";
+import { nonEmptyPath, type Point } from "./model/point.js";
 import type { Review } from "./model/review.js";
 import type { Decisions } from "./restore/decide.js";
 import type { FileOutcome, Outcome } from "./restore/outcome.js";
@@ -116,6 +117,10 @@ const REFUSALS: Partial<Record<Outcome["status"], readonly [ErrorCode, string]>>
   busy: ["Busy", "The chat's turn has not ended. End it, or plan with force."],
 };
 
+const errorOf = (failure: Failure) => new TakebackError(failure._tag, explain(failure), { cause: failure });
+
+const NO_LOG: Log = { turns: [], restores: [], marks: [], more: false };
+
 const resultOf = ({ move: _, ...outcome }: Outcome): Result => ({ ...outcome, text: describe(outcome) });
 
 export const open = async (options: OpenOptions): Promise<Project> => {
@@ -128,12 +133,15 @@ export const open = async (options: OpenOptions): Promise<Project> => {
     const exit = await runtime.runPromiseExit(effect);
     if (Exit.isSuccess(exit)) return exit.value;
     const failure = Option.getOrUndefined(Cause.failureOption(exit.cause));
-    throw failure ? new TakebackError(failure._tag, explain(failure), { cause: failure }) : Cause.squash(exit.cause);
+    throw failure ? errorOf(failure) : Cause.squash(exit.cause);
   };
 
   const [{ root }, chats, restorer, timeline] = await run(Effect.all([ProjectRef, Chats, Restorer, Timeline]));
   const inProject = (path: string): string => {
-    const relative = Path.relative(root, Path.resolve(root, path)).replaceAll(Path.sep, "/");
+    const relative = Path.relative(
+      root,
+      Path.resolve(root, Either.getOrThrowWith(nonEmptyPath(path), errorOf)),
+    ).replaceAll(Path.sep, "/");
     return /^\.\.(\/|$)/.test(relative) ? Path.resolve(root, path).replaceAll(Path.sep, "/") : relative || ".";
   };
 
@@ -143,7 +151,10 @@ export const open = async (options: OpenOptions): Promise<Project> => {
     return {
       ...shown,
       diverged: shown.files.filter(({ diverged }) => diverged),
-      preview: (decisions) => resultOf(preview(made, decisions)),
+      preview: (decisions = {}) => {
+        Either.getOrThrowWith(checkDecisions(made, decisions), errorOf);
+        return resultOf(preview(made, decisions));
+      },
       apply: async (decisions) => {
         const outcome = await run(restorer.apply(made, { ...decisions, confirmed: true }));
         const refusal = REFUSALS[outcome.status];
@@ -160,8 +171,10 @@ export const open = async (options: OpenOptions): Promise<Project> => {
     return {
       number: turn.number,
       context: turn.context,
-      append: (message) => {
-        const stored = appended.then(() => run(turn.append(message)));
+      append: async (message) => {
+        // The caller may change it while it waits its turn.
+        const copy: unknown = JSON.parse(JSON.stringify(message) ?? "null");
+        const stored = appended.then(() => run(turn.append(copy)));
         appended = Promise.allSettled([stored]);
         return stored;
       },
@@ -181,20 +194,21 @@ export const open = async (options: OpenOptions): Promise<Project> => {
     };
   };
 
-  const log = (query: LogQuery) => run(timeline.log(query));
-
   const chat = (id: string): Chat => ({
     id,
     prompt: (text) => prompt(id, text),
     messages: <Message>() => run(chats.messages(id)) as Promise<Array<Message>>,
-    log: (query) => log({ ...query, chat: id }),
+    // All that a log can refuse is a chat with no turn yet.
+    log: (query) =>
+      run(Effect.catchTag(timeline.log({ ...query, chat: id }), "BadRequest", () => Effect.succeed(NO_LOG))),
     diff: async (query) => {
       const { changes, read } = await run(
         timeline.compare({ ...query, chat: id, paths: query?.paths?.map(inProject) }),
       );
       return run(attempt(() => changes.map((change) => diffOf(change, read, true).patch.toString()).join("")));
     },
-    planUndo: (target, more) => plan({ kind: "undo", chat: id, target, paths: more?.paths?.map(inProject) }, more),
+    planUndo: async (target, more) =>
+      plan({ kind: "undo", chat: id, target, paths: more?.paths?.map(inProject) }, more),
     planRedo: (restore, more) => plan({ kind: "redo", chat: id, restore }, more),
     planRewind: (point, more) =>
       plan({ kind: "rewind", chat: id, point, only: more?.only, workspace: more?.workspace }, more),
@@ -204,7 +218,7 @@ export const open = async (options: OpenOptions): Promise<Project> => {
   return {
     root,
     chat,
-    log: (query) => log({ ...query, all: true }),
+    log: (query) => run(timeline.log({ ...query, all: true })),
     show: (turn) => run(timeline.show(turn)),
     mark: (name) => run(restorer.mark(name)),
     close: () => runtime.dispose(),

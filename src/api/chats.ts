@@ -28,7 +28,7 @@ export interface ReviewOptions {
 }
 
 export interface PromptOptions {
-  /** Hears what is not protected, and why. */
+  /** Hears what is not protected, and why. By default that is logged as a warning. */
   readonly onWarning?: ((warning: string) => void) | undefined;
   /** The name that the log gives the agent. Only the default has stored messages to rewind. */
   readonly agent?: string | undefined;
@@ -58,7 +58,8 @@ const make = Effect.gen(function* () {
   const cleanUp = cleanUpIfDue(project).pipe(Effect.provideService(Script, yield* Script), Effect.provide(services));
 
   const prompt = Effect.fn("Chats.prompt")(function* (chat: string, text: string, options: PromptOptions = {}) {
-    const { agent = LIBRARY, onWarning = () => {} } = options;
+    const { agent = LIBRARY, onWarning } = options;
+    const warn = (warning: string) => (onWarning ? Effect.sync(() => onWarning(warning)) : Effect.logWarning(warning));
     if (!(yield* projects.isAtHome(project)))
       return yield* new BadRequest({
         problem: `${project.root} is no longer the folder that was opened`,
@@ -66,14 +67,14 @@ const make = Effect.gen(function* () {
       });
     const source = { chat, cwd: project.root, pid: process.pid, ref: randomUUID() };
     const send = (body: EventBody) =>
-      Effect.tap(recorder.record(agent, { ...source, ...body }), ({ warning }) => warning && onWarning(warning));
-    const sendOrWarn = (work: Effect.Effect<unknown, Failure>) =>
-      Effect.catchAll(work, (failure) =>
-        Effect.sync(() => onWarning(`takeback: This step was not recorded. ${explain(failure)}`)),
+      Effect.tap(recorder.record(agent, { ...source, ...body }), ({ warning }) =>
+        warning ? warn(warning) : Effect.void,
       );
+    const sendOrWarn = (work: Effect.Effect<unknown, Failure>) =>
+      Effect.catchAll(work, (failure) => warn(`takeback: This step was not recorded. ${explain(failure)}`));
 
     const recovered = yield* Effect.provide(recover(), services);
-    if (recovered !== undefined) onWarning(`takeback: ${recovered}`);
+    if (recovered !== undefined) yield* warn(`takeback: ${recovered}`);
     const { turn: number = 0, context } = yield* send({ _tag: "Prompt", prompt: text });
     const turn: OpenTurn = {
       number,

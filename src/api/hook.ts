@@ -12,7 +12,7 @@ import { BadPayload, explain, type Failure } from "../model/errors.js";
 import type { AgentEvent, Reply } from "../model/event.js";
 import { isOpen } from "../model/head.js";
 import { excessIn, MAX_JSON_DEPTH, MAX_PAYLOAD_MB, nestsTooDeep } from "../model/limits.js";
-import { count, printable } from "../model/text.js";
+import { count, joinLines, printable } from "../model/text.js";
 import { Config } from "../store/config.js";
 import { Journal } from "../store/journal.js";
 import { parseJson } from "../store/lines.js";
@@ -65,9 +65,6 @@ const whyUnread = (input: string | undefined): string => {
   if (input === undefined) return `it is over ${MAX_PAYLOAD_MB} MB`;
   return nestsTooDeep(input) ? `it is nested more than ${MAX_JSON_DEPTH} deep` : "it is not JSON";
 };
-
-const lines = (parts: ReadonlyArray<string | undefined>): string | undefined =>
-  parts.filter(Boolean).join("\n") || undefined;
 
 /** A handler keeps each project's services, so a process that serves many payloads reads the head and the index once. */
 export const makeHookHandler = Effect.fnUntraced(function* (runTyped: RunTyped) {
@@ -172,8 +169,8 @@ export const makeHookHandler = Effect.fnUntraced(function* (runTyped: RunTyped) 
     }
     const ended = replies.find((reply) => reply.ended)?.ended;
     return {
-      context: lines(replies.map(({ context }) => context)),
-      warning: lines(replies.map(({ warning }) => warning)),
+      context: joinLines(replies.map(({ context }) => context)),
+      warning: joinLines(replies.map(({ warning }) => warning)),
       announcement: ended && `Turn ${ended.turn} · ${count(ended.files, "file")} · ${agent.command} undo`,
       review: replies.find((reply) => reply.review)?.review,
       result: typed && (yield* runTyped(name, typed)),

@@ -1,27 +1,31 @@
 // Undo, redo, rewind and fork, as the command line, the page and the library all use them.
 import * as Effect from "effect/Effect";
 import * as Either from "effect/Either";
+import { attempt } from "../disk/attempt.js";
 import type { Disk } from "../disk/disk.js";
 import type { Host } from "../disk/host.js";
 import { Recorder } from "../hooks/recorder.js";
 import { BadRequest, ChatUnavailable, type StoreError } from "../model/errors.js";
 import { runningTurns } from "../model/head.js";
-import { andThen, findChat, findCheckpoint, isMarkName, type Point, refuse } from "../model/point.js";
+import { wholePrompt } from "../model/history.js";
+import { andThen, findChat, findCheckpoint, isMarkName, oneOf, type Point, refuse } from "../model/point.js";
 import type { Move } from "../model/record.js";
-import { printable } from "../model/text.js";
+import { joinLines, printable } from "../model/text.js";
+import { Applier } from "../restore/applier.js";
 import { cutAt, filesAhead, positionOf } from "../restore/chat-move.js";
-import { ChatPorts } from "../restore/chat-port.js";
+import { ChatPorts, ONLY_AT_PROMPTS } from "../restore/chat-port.js";
 import { Committer } from "../restore/commit.js";
-import { decide, type Decisions } from "../restore/decide.js";
-import { joinNews, staleNews } from "../restore/news.js";
+import { decide, DECISIONS, type Decisions } from "../restore/decide.js";
+import { staleNews } from "../restore/news.js";
 import { type LiveMove, liveMoveOf, type Outcome, outcomeOf, type Status } from "../restore/outcome.js";
 import { type Plan, Planner } from "../restore/planner.js";
-import { type Request, select } from "../restore/select.js";
+import { namedBy, nothingSelected, type Request, SCOPES, select } from "../restore/select.js";
 import { Journal } from "../store/journal.js";
 import { lookUp } from "../store/lookup.js";
+import { Objects } from "../store/objects.js";
 import { Project } from "../store/project.js";
 import { Projects } from "../store/projects.js";
-import { recover } from "./recovery.js";
+import { describeRecovery } from "./recovery.js";
 
 export interface PlanOptions {
   /** Take the chat's work as over, although its end has not been reported. */
@@ -55,14 +59,19 @@ const obstacleTo = (plan: Plan, undecided: boolean, { confirmed, expect }: Apply
   return !confirmed && (plan.request.kind === "rewind" || plan.confirm.length > 0) ? "needs-confirmation" : undefined;
 };
 
-/** A mistyped path must not let the file that it meant be written. */
-export const checkDecisions = (plan: Plan, { decide: byPath = {} }: Decisions): Effect.Effect<void, BadRequest> => {
-  const planned = new Set(plan.paths.map(({ path }) => path));
-  const stray = Object.keys(byPath).find((path) => !planned.has(path));
-  return stray === undefined || plan.nothing !== undefined
-    ? Effect.void
-    : new BadRequest({ problem: `${printable(stray)} is not in this plan`, next: "Nothing was changed" });
-};
+/** A mistyped path or decision must not let the file that it meant be written. */
+export const checkDecisions = (plan: Plan, given: Decisions): Either.Either<void, BadRequest> =>
+  Either.gen(function* () {
+    yield* oneOf("onDivergence", DECISIONS, given.onDivergence);
+    const planned = new Set(plan.paths.map(({ path }) => path));
+    for (const [path, decision] of Object.entries(given.decide ?? {})) {
+      yield* oneOf(`The decision for ${printable(path)}`, DECISIONS, decision);
+      if (!planned.has(path) && plan.nothing === undefined)
+        yield* Either.left(
+          new BadRequest({ problem: `${printable(path)} is not in this plan`, next: "Nothing was changed" }),
+        );
+    }
+  });
 
 /** What the plan comes to under these decisions. Nothing is written. */
 export const preview = (plan: Plan, decisions: Decisions = {}): Outcome => {
@@ -74,7 +83,8 @@ export const preview = (plan: Plan, decisions: Decisions = {}): Outcome => {
 const make = Effect.gen(function* () {
   const [project, projects, journal, recorder] = [yield* Project, yield* Projects, yield* Journal, yield* Recorder];
   const [planner, committer, portOf] = [yield* Planner, yield* Committer, yield* ChatPorts];
-  const services = yield* Effect.context<Disk | Host | Effect.Effect.Context<ReturnType<typeof recover>>>();
+  const [applier, objects] = [yield* Applier, yield* Objects];
+  const services = yield* Effect.context<Disk | Host>();
 
   const selectNow = (request: Request) => lookUp(journal, (head, history) => select(head, history, request));
 
@@ -82,15 +92,22 @@ const make = Effect.gen(function* () {
     request: Request,
     { force, idle, live = false }: PlanOptions = {},
   ) {
-    const recovered = yield* Effect.provide(recover(), services);
+    if (request.kind === "rewind") yield* oneOf("only", SCOPES, request.only);
+    const recovered = yield* applier.recover();
     yield* recorder.settle({});
     let selected = yield* selectNow(request);
     if ((force || idle) && runningTurns(selected.head, selected.found.chat).size > 0) {
       yield* recorder.settle({ chat: selected.found.chat.id, ends: force ? "everything" : "turn" });
       selected = yield* selectNow(request);
     }
-    const made: Plan = yield* planner.plan(selected.head, selected.history, request, selected.found, live);
-    return recovered === undefined ? made : { ...made, notes: [recovered, ...made.notes] };
+    const { head, history, found } = selected;
+    // Whoever asks again for what was interrupted wants that finished, and not one more turn taken back.
+    if (recovered?.kind === request.kind && namedBy(request) === undefined) {
+      const why = `${describeRecovery(recovered)} Nothing else was changed. To go further, ${request.kind} again.`;
+      return yield* planner.plan(head, history, request, nothingSelected(found.chat, why), live);
+    }
+    const made: Plan = yield* planner.plan(head, history, request, found, live);
+    return recovered ? { ...made, notes: [describeRecovery(recovered), ...made.notes] } : made;
   });
 
   const apply = Effect.fn("Restorer.apply")(function* (made: Plan, options: ApplyOptions = {}) {
@@ -104,44 +121,45 @@ const make = Effect.gen(function* () {
     return obstacle ? outcomeOf(made, actions, obstacle) : yield* committer.commit(made, actions);
   });
 
-  const fork = Effect.fn("Restorer.fork")(function* (
-    point: Point,
-    options: { chat?: string | undefined; live?: boolean | undefined } = {},
-  ) {
-    const { live = false } = options;
-    const { head, history, found } = yield* lookUp(journal, (now, read) =>
-      andThen(findCheckpoint(now, read, point), ({ turn, step, seq }) =>
-        turn
-          ? andThen(findChat(now, read, options.chat, turn), (chat) => Either.right({ chat, turn, step, seq }))
-          : refuse("fork takes a turn, and not a mark"),
-      ),
-    );
-    const { chat, turn, step } = found;
-    const move = cutAt(project.root, history, chat, turn, step);
-    const port = live ? undefined : yield* portOf(chat.agent);
-    if (!live && !port) return yield* new ChatUnavailable({ reason: "takeback has no way to fork this agent's chat" });
-    if (step && port?.cutsAtSteps === false)
-      return yield* new ChatUnavailable({ reason: "this agent's chat can be cut at a prompt, but not at a step" });
-    const cut = { ...move.cut, fork: true };
-    const made = port && (yield* Effect.provide(Effect.andThen(port.check(cut), port.prepare(cut)), services));
-    if (made) yield* projects.bind(chat.agent, made.id, project);
+  const fork = Effect.fn("Restorer.fork")(
+    function* (point: Point, options: { chat?: string | undefined; live?: boolean | undefined } = {}) {
+      const { live = false } = options;
+      const { head, history, found } = yield* lookUp(journal, (now, read) =>
+        andThen(findCheckpoint(now, read, point), ({ turn, step, seq }) =>
+          turn
+            ? andThen(findChat(now, read, options.chat, turn), (chat) => Either.right({ chat, turn, step, seq }))
+            : refuse("fork takes a turn, and not a mark"),
+        ),
+      );
+      const { chat, turn, step } = found;
+      const move = cutAt(project.root, history, chat, turn, step);
+      const port = live ? undefined : yield* portOf(chat.agent);
+      if (!live && !port)
+        return yield* new ChatUnavailable({ reason: "takeback has no way to fork this agent's chat" });
+      if (step && port?.cutsAtSteps === false) return yield* new ChatUnavailable({ reason: ONLY_AT_PROMPTS });
+      const cut = { ...move.cut, fork: true };
+      const made = port && (yield* Effect.provide(Effect.andThen(port.check(cut), port.prepare(cut)), services));
+      if (made) yield* projects.bind(chat.agent, made.id, project);
 
-    const { found: selection } = yield* selectNow({ kind: "rewind", point, chat: chat.id });
-    const record: Move = {
-      id: `f${head.seq}`,
-      fork: true,
-      from: positionOf(chat),
-      to: { chat: made?.id, transcript: made?.transcript, anchor: made?.anchor, tip: move.tip },
-      until: found.seq,
-      news: joinNews(step ? undefined : turn.told, staleNews(filesAhead(selection))),
-      withdraws: [],
-    };
-    yield* journal.locked()(journal.append([{ _tag: live ? "MoveOffered" : "ChatMoved", ...record }]));
-    const result: Fork = port
-      ? { chat: { id: made?.id, resume: port.resume(made) || undefined }, prompt: turn.prompt }
-      : { move: liveMoveOf({ live, move, selection }, record.id), prompt: turn.prompt };
-    return result;
-  });
+      const { found: selection } = yield* selectNow({ kind: "rewind", point, chat: chat.id });
+      const record: Move = {
+        id: `f${head.seq}`,
+        fork: true,
+        from: positionOf(chat),
+        to: { chat: made?.id, transcript: made?.transcript, anchor: made?.anchor, tip: move.tip },
+        until: found.seq,
+        news: joinLines([step ? undefined : turn.told, staleNews(filesAhead(selection))]),
+        withdraws: [],
+      };
+      yield* journal.locked()(journal.append([{ _tag: live ? "MoveOffered" : "ChatMoved", ...record }]));
+      const prompt = yield* attempt(() => wholePrompt(turn, objects.reader()));
+      const result: Fork = port
+        ? { chat: { id: made?.id, resume: port.resume(made) || undefined }, prompt }
+        : { move: liveMoveOf({ live, move, selection }, record.id), prompt };
+      return result;
+    },
+    Effect.catchTag("ChatUnavailable", ({ reason }) => new ChatUnavailable({ reason, forking: true })),
+  );
 
   return {
     /** Records what has happened up to now and works out the plan. No project file is written. */

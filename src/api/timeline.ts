@@ -6,7 +6,7 @@ import { Recorder } from "../hooks/recorder.js";
 import { type Change, netFileChanges } from "../model/change.js";
 import type { FileState } from "../model/file-state.js";
 import type { Head } from "../model/head.js";
-import { chainOf, type History, holdsChain, pastOf } from "../model/history.js";
+import { chainOf, type History, holdsChain, pastOf, wholePrompt } from "../model/history.js";
 import { isWithin } from "../model/path.js";
 import { andThen, findChat, findCheckpoint, type Lookup, type Point, refuse } from "../model/point.js";
 import { MB } from "../model/settings.js";
@@ -134,11 +134,9 @@ const make = Effect.gen(function* () {
 
   const show = Effect.fn("Timeline.show")(function* (point: Point) {
     const { head, found } = yield* ask((now, history) => findTurn(now, history, point));
-    const { whole, prompt } = found.turn;
-    const text = whole === undefined ? undefined : yield* attempt(() => objects.reader()(whole)?.toString());
     const detail: TurnDetail = {
       ...turnView(found.turn, allRunning(head)),
-      prompt: text ?? prompt,
+      prompt: yield* attempt(() => wholePrompt(found.turn, objects.reader())),
       steps: stepViews(found.turn),
     };
     return detail;
@@ -146,9 +144,7 @@ const make = Effect.gen(function* () {
 
   const compare = Effect.fn("Timeline.compare")(function* (query: DiffQuery = {}) {
     const { head, found } = yield* ask((now, history) => changesFor(now, history, query));
-    const wanted = found.filter(
-      ({ path }) => !query.paths?.length || query.paths.some((folder) => isWithin(path, folder)),
-    );
+    const wanted = found.filter(({ path }) => !query.paths || query.paths.some((folder) => isWithin(path, folder)));
     const { settings } = yield* config.load(project);
     const look = workspace.looker({ maxBytes: settings.maxFileMB * MB, excluded: excludedBy(head.rules) });
     const stored = objects.reader();

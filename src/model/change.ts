@@ -19,7 +19,7 @@ export const changesNothing = ({ before, after }: Change): boolean =>
   sameState(before, after) || (before._tag === "Unknown" && after._tag === "Unknown" && before.stamp === after.stamp);
 
 /** What a run of changes, oldest first, comes to for each path. */
-export const netChanges = (changes: Iterable<Change>): Array<Change> => {
+const netChanges = (changes: Iterable<Change>): Array<Change> => {
   const net = new Map<string, Change>();
   for (const { path, before, after } of changes)
     net.set(path, { path, before: net.get(path)?.before ?? before, after });

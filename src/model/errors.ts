@@ -31,7 +31,10 @@ export class BadRequest extends Data.TaggedError("BadRequest")<{ readonly proble
 export class NoHistory extends Data.TaggedError("NoHistory")<{ readonly folder: string }> {}
 
 /** The chat cannot be moved. Raised before any file changes. */
-export class ChatUnavailable extends Data.TaggedError("ChatUnavailable")<{ readonly reason: string }> {}
+export class ChatUnavailable extends Data.TaggedError("ChatUnavailable")<{
+  readonly reason: string;
+  readonly forking?: boolean;
+}> {}
 
 /** A restore began and could not be brought to its end. Its intent is stored, so recovery will. */
 export class RestoreInterrupted extends Data.TaggedError("RestoreInterrupted")<{ readonly by: StoreError }> {}
@@ -74,6 +77,8 @@ export const explain = (failure: Failure): string => {
     case "RestoreInterrupted":
       return `The restore did not finish. ${explain(failure.by)} Nothing is lost: the next takeback command finishes it.`;
     case "ChatUnavailable":
-      return `The chat cannot be moved: ${failure.reason}. Nothing was changed. The files can go back without it: rewind with --only files.`;
+      return failure.forking
+        ? `The chat cannot be forked: ${failure.reason}. Nothing was changed.`
+        : `The chat cannot be moved: ${failure.reason}. Nothing was changed. The files can go back without it: rewind with --only files.`;
   }
 };

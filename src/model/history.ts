@@ -224,3 +224,9 @@ export const pastOf = (
   }
   return (chat, seq) => seq < (until.get(chat) ?? 0);
 };
+
+/** A long prompt is cut short in the journal, and whole in an object. */
+export const wholePrompt = ({ whole, prompt }: Turn, read: (hash: string) => Uint8Array | undefined): string => {
+  const bytes = whole === undefined ? undefined : read(whole);
+  return bytes ? new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes) : prompt;
+};

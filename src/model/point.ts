@@ -1,9 +1,9 @@
-// Checkpoints and chats, as people name them.
+// Checkpoints, chats, paths and choices, as people name them.
 import * as Either from "effect/Either";
 import { BadRequest } from "./errors.js";
-import type { ChatState, Head } from "./head.js";
+import { chatOf, type ChatState, type Head } from "./head.js";
 import { chainOf, type History, pastOf, type Step, stepOf, type Turn } from "./history.js";
-import { count, printable } from "./text.js";
+import { count, listed, printable } from "./text.js";
 
 /** A turn (`7`), a step (`7.2`) or a mark's name. */
 export type Point = number | string;
@@ -64,13 +64,46 @@ export const findChat = (head: Head, history: History, named: string | undefined
     const chat = head.chats.findLast(holds) ?? head.chats.find(({ id }) => id === turn?.chat);
     return chat ? Either.right(chat) : refuse("No prompt has been recorded here yet", "Give your agent one first");
   }
-  const [chat, ...others] = head.chats.some(({ id }) => id === named)
-    ? head.chats.filter(({ id }) => id === named)
-    : head.chats.filter(({ id }) => named.length >= 4 && id.startsWith(named));
+  const chat = chatOf(head, named);
   const next = "Run takeback log --all to see every chat";
-  if (!chat || others.length > 0)
-    return refuse(`No turn of the chat "${printable(named)}" has been recorded here`, next);
+  if (!chat) return refuse(`No turn of the chat "${printable(named)}" has been recorded here`, next);
   return !turn || pastOf(history, chat)(turn.chat, turn.seq)
     ? Either.right(chat)
     : refuse(`Turn ${turn.turn} is not in this chat`, next);
+};
+
+/** How much of a chat's id the log shows, and so the least that a person may type for it. */
+export const SHORT_ID_LENGTH = 8;
+
+/** The id that a person means. A program's ids are never completed: one may be the start of another. */
+export const completeChatId = (head: Head, typed: string): Either.Either<string, BadRequest> => {
+  if (typed.length < SHORT_ID_LENGTH || chatOf(head, typed)) return Either.right(typed);
+  const ids = head.chats.map(({ id }) => id).filter((id) => id.startsWith(typed));
+  const problem = `More than one chat starts with "${printable(typed)}"`;
+  return ids.length > 1
+    ? Either.left(new BadRequest({ problem, next: `Choose from ${listed(ids.map(printable))}` }))
+    : Either.right(ids[0] ?? typed);
+};
+
+/** An empty path would resolve to its folder, and so choose every file there. */
+export const nonEmptyPath = (path: string): Either.Either<string, BadRequest> =>
+  path === ""
+    ? Either.left(new BadRequest({ problem: "A path is empty", next: "Nothing was changed" }))
+    : Either.right(path);
+
+/** The value of a flag or an option that takes one of a few words. */
+export const oneOf = <const A extends string>(
+  name: string,
+  choices: ReadonlyArray<A>,
+  value: string | undefined,
+): Either.Either<A | undefined, BadRequest> => {
+  const choice = choices.find((word) => word === value);
+  return value === undefined || choice
+    ? Either.right(choice)
+    : Either.left(
+        new BadRequest({
+          problem: `${name} cannot be "${printable(String(value))}"`,
+          next: `Choose from ${choices.join(", ")}`,
+        }),
+      );
 };

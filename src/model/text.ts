@@ -37,3 +37,7 @@ export const listed = (items: ReadonlyArray<string>, most = 8): string =>
 /** One word of a POSIX shell command. */
 export const shellWord = (word: string): string =>
   /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
+
+/** Those of the parts that are there, one to a line. */
+export const joinLines = (parts: ReadonlyArray<string | undefined>): string | undefined =>
+  parts.filter(Boolean).join("\n") || undefined;

@@ -6,10 +6,13 @@ import { isOutside, nameOf } from "../model/path.js";
 import { GAP_BECAUSE, type RecordOf, sameStep } from "../model/record.js";
 import { labelOf, listed, printable } from "../model/text.js";
 import type { PathPlan } from "./plan.js";
-import type { Request, Selection } from "./select.js";
+import { namedBy, type Request, type Selection } from "./select.js";
 
 const LONG_STEP_MS = 10_000;
 const OTHER_CHAT_MS = 30 * 60_000;
+
+/** The one reason for confirming that is still worth saying afterwards. */
+export const COMMITS_STAY = "Files go back, but commits are not undone.";
 
 const LOCKFILES = new Set(
   `package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml bun.lock bun.lockb deno.lock Cargo.lock go.sum Gemfile.lock
@@ -82,10 +85,7 @@ const confirmations = ({ head, history, request, selection, paths, branch, now }
     reasons.push(`Git is now on ${printable(branch)}, and these changes were made on ${printable(then)}.`);
 
   const moved = selection.turns.flatMap(({ steps }) => steps).filter(({ movedHead }) => movedHead);
-  if (moved.length > 0)
-    reasons.push(
-      `Step ${listed(moved.map(describeStep), 3)} moved git's HEAD. Files go back, but commits are not undone.`,
-    );
+  if (moved.length > 0) reasons.push(`Step ${listed(moved.map(describeStep), 3)} moved git's HEAD. ${COMMITS_STAY}`);
 
   const outside = paths.filter(({ path, folder }) => isOutside(path) && !folder).map(({ path }) => printable(path));
   if (outside.length > 0) reasons.push(`Outside the project: ${listed(outside)}.`);
@@ -101,9 +101,7 @@ const confirmations = ({ head, history, request, selection, paths, branch, now }
   if (lost.length > 0)
     reasons.push(`${listed(lost)} cannot be put back, and may have been moved to something that this deletes.`);
 
-  const named =
-    request.chat ??
-    (request.kind === "undo" ? request.target : request.kind === "redo" ? request.restore : request.point);
+  const named = request.chat ?? namedBy(request);
   const rival = head.chats.findLast(
     ({ family, changedAt = 0 }) => family !== selection.chat.family && now - changedAt < OTHER_CHAT_MS,
   );

@@ -59,3 +59,5 @@ export class ChatPorts extends Context.Tag("takeback/ChatPorts")<
   ChatPorts,
   (agent: string) => Effect.Effect<ChatPort | undefined>
 >() {}
+
+export const ONLY_AT_PROMPTS = "this agent's chat can be cut at a prompt, but not at a step";

@@ -2,7 +2,7 @@
 import { changesNothing, isFolderChange } from "../model/change.js";
 import { chatOf, type Head } from "../model/head.js";
 import type { JournalRecord, Move } from "../model/record.js";
-import { listed, printable } from "../model/text.js";
+import { joinLines, listed, printable } from "../model/text.js";
 import type { Intent } from "./intent.js";
 
 const PATHS_TOLD = 20;
@@ -30,9 +30,6 @@ export const staleNews = (paths: ReadonlyArray<string>): string | undefined =>
   paths.length === 0
     ? undefined
     : `[takeback] These files hold changes made after this point in the chat: ${names(paths)}. ${REREAD}`;
-
-export const joinNews = (...parts: ReadonlyArray<string | undefined>): string | undefined =>
-  parts.filter(Boolean).join("\n") || undefined;
 
 /** The records that end a restore, given what it really did. */
 export const endRestore = (head: Head, done: Intent): Array<JournalRecord> => {
@@ -67,7 +64,7 @@ export const endRestore = (head: Head, done: Intent): Array<JournalRecord> => {
       ? agreesAgain
         ? undefined
         : files
-      : joinNews(move.told, move.partial ? files : undefined, staleNews([...move.stay, ...unequal]));
+      : joinLines([move.told, move.partial ? files : undefined, staleNews([...move.stay, ...unequal])]);
   const moved: Move = { id, from, to, news, withdraws: undoes };
   return [ended, { _tag: live ? "MoveOffered" : "ChatMoved", ...moved }];
 };

@@ -1,5 +1,6 @@
 // A plan or a finished restore as plain data: what `--json` prints, the library returns and the page shows. Pure.
 import { isFolderChange } from "../model/change.js";
+import { wholePrompt } from "../model/history.js";
 import type { RestoreKind } from "../model/record.js";
 import { listed, printable } from "../model/text.js";
 import { lockfileNote, shellStepsOf } from "./cautions.js";
@@ -61,10 +62,6 @@ export interface Outcome {
   readonly move?: LiveMove | undefined;
 }
 
-/** Whether anything that should have gone back did not. */
-export const isPartial = ({ files, gaps }: Outcome): boolean =>
-  gaps.length > 0 || files.some(({ action }) => action === "skip");
-
 export const liveMoveOf = (
   { live, move, selection }: Pick<Plan, "live" | "move" | "selection">,
   id: string,
@@ -114,7 +111,7 @@ export const outcomeOf = (plan: Plan, actions: ReadonlyArray<Action>, status: St
     skip && !skip.quiet ? `${printable(path)} (${printable(skip.reason)})` : [],
   );
   const stay = folders.filter(({ skip }) => skip?.reason === NOT_EMPTY).map(({ path }) => printable(path));
-  const partly = request.kind === "undo" && request.paths?.length;
+  const partly = request.kind === "undo" && request.paths !== undefined;
   return {
     applied: status === "applied",
     status,
@@ -135,10 +132,7 @@ export const outcomeOf = (plan: Plan, actions: ReadonlyArray<Action>, status: St
     ],
     movesChat: move !== undefined,
     prompts: move?._tag === "Cut" ? move.prompts : 0,
-    prompt:
-      move?._tag === "Cut" && move.cut.call === undefined
-        ? ((move.turn.whole && plan.contents.get(move.turn.whole)?.toString()) ?? move.turn.prompt)
-        : undefined,
+    prompt: move?._tag === "Cut" && move.cut.call === undefined ? wholePrompt(move.turn, plan.contents.get) : undefined,
     move: liveMoveOf(plan, restore ?? ""),
   };
 };

@@ -19,7 +19,7 @@ import { spelledExactly } from "../workspace/spelling.js";
 import { type Limits, Workspace } from "../workspace/workspace.js";
 import { type Cautions, cautionsOf } from "./cautions.js";
 import { type ChatMove, redoMove, rewindMove } from "./chat-move.js";
-import { type ChatPort, ChatPorts } from "./chat-port.js";
+import { type ChatPort, ChatPorts, ONLY_AT_PROMPTS } from "./chat-port.js";
 import { type Contents, type OnDisk, type PathPlan, planPath } from "./plan.js";
 import type { Request, Selection } from "./select.js";
 
@@ -139,7 +139,7 @@ const make = Effect.gen(function* () {
       return { note: `Only the files go back: ${reason}.` };
     }
     if (move.cut.call !== undefined && !port.cutsAtSteps)
-      return yield* new ChatUnavailable({ reason: "this agent's chat can be cut at a prompt, but not at a step" });
+      return yield* new ChatUnavailable({ reason: ONLY_AT_PROMPTS });
     yield* Effect.provide(port.check(move.cut), machine);
     return { move, port };
   });

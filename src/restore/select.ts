@@ -25,6 +25,9 @@ import {
 } from "../model/point.js";
 import { labelOf, printable } from "../model/text.js";
 
+/** What a rewind may be limited to. */
+export const SCOPES = ["files", "chat"] as const;
+
 export type Request = { readonly chat?: string | undefined } & (
   | {
       readonly kind: "undo";
@@ -70,6 +73,12 @@ const empty = (chat: ChatState): Selection => ({
   undoes: [],
 });
 
+export const nothingSelected = (chat: ChatState, why: string): Selection => ({ ...empty(chat), nothing: why });
+
+/** The turn, step, mark or restore that a request names. */
+export const namedBy = (request: Request): Point | undefined =>
+  request.kind === "undo" ? request.target : request.kind === "redo" ? request.restore : request.point;
+
 export const labelOfTurn = ({ prompt }: Turn): string => labelOf(prompt) || "(no prompt)";
 
 const withSteps = (turn: Turn, keep: (step: number) => boolean): Turn => ({
@@ -80,14 +89,14 @@ const withSteps = (turn: Turn, keep: (step: number) => boolean): Turn => ({
 
 const selectUndo = (head: Head, history: History, request: Extract<Request, { kind: "undo" }>): Lookup<Selection> => {
   const { paths, target } = request;
-  const named = ({ path }: RecordedChange) => !paths?.length || paths.some((wanted) => isWithin(path, wanted));
+  const named = ({ path }: RecordedChange) => !paths || paths.some((wanted) => isWithin(path, wanted));
   // A folder goes with the files in it.
   const encloses = (change: RecordedChange) =>
     isFolderChange(change) && paths?.some((wanted) => isWithin(wanted, change.path));
   const inEffect = (turn: Turn) =>
     turn.changes.filter((change) => change.inEffect && (named(change) || encloses(change)));
   const comesToSomething = (changes: ReadonlyArray<RecordedChange>) => comeToSomething(changes.filter(named));
-  const what = paths?.length ? " in those paths" : "";
+  const what = paths ? " in those paths" : "";
 
   if (target === undefined)
     return andThen(findChat(head, history, request.chat), (chat): Lookup<Selection> => {
@@ -165,7 +174,7 @@ const selectRedo = (head: Head, history: History, request: Extract<Request, { ki
     return andThen(findChat(head, history, request.chat ?? movedTo ?? restore.chat), (chat) =>
       restore.inEffect || restore.changes.some(({ inEffect }) => inEffect)
         ? chosen(chat, restore)
-        : Either.right({ ...empty(chat), nothing: `Nothing to redo: ${restore.id} has already been reversed.` }),
+        : Either.right(nothingSelected(chat, `Nothing to redo: ${restore.id} has already been reversed.`)),
     );
   }
 
@@ -180,7 +189,7 @@ const selectRedo = (head: Head, history: History, request: Extract<Request, { ki
     const nothing = restore
       ? `Nothing to redo: the agent has changed files since ${restore.id}. To reverse it all the same, name it: redo ${restore.id}.`
       : "Nothing to redo.";
-    return Either.right({ ...empty(chat), nothing });
+    return Either.right(nothingSelected(chat, nothing));
   });
 };
 

@@ -1,6 +1,8 @@
 // A plan or a restore in words. The same words serve the terminal, the chat and the library.
 import { count, listed, printable, shellWord } from "../model/text.js";
-import { type FileOutcome, isPartial, type Outcome } from "../restore/outcome.js";
+import { COMMITS_STAY } from "../restore/cautions.js";
+import type { FileOutcome, Outcome } from "../restore/outcome.js";
+import { byUrgency, isFailure } from "./outcome-facts.js";
 import { plain, type Style } from "./style.js";
 
 const FILES_SHOWN = 40;
@@ -66,10 +68,6 @@ export const fileLine = (
   );
 };
 
-const urgency = ({ diverged, action }: FileOutcome): number => (diverged ? 0 : action === "skip" ? 1 : 2);
-
-export const byUrgency = (a: FileOutcome, b: FileOutcome): number => urgency(a) - urgency(b);
-
 /** The plan itself, without what to do about it. */
 export const describePlan = (outcome: Outcome, style: Style = plain): string => {
   const { kind, files, confirm, gaps, notes } = outcome;
@@ -86,7 +84,7 @@ export const describePlan = (outcome: Outcome, style: Style = plain): string => 
 const describeDone = (outcome: Outcome, { command = "takeback", inside, style = plain }: Wording): string => {
   const { kind, files, gaps, notes, chat, restore } = outcome;
   const skipped = files.filter(({ action }) => action === "skip");
-  const failed = isPartial(outcome) && skipped.length === files.length && outcome.folders === 0 && !outcome.movesChat;
+  const failed = isFailure(outcome);
   const verb = failed ? `Could not ${kind}` : { undo: "Undid", redo: "Redid", rewind: "Rewound" }[kind];
   const back = failed
     ? ""
@@ -107,7 +105,7 @@ const describeDone = (outcome: Outcome, { command = "takeback", inside, style = 
         ]
       : []),
     ...gaps.map(style.yellow),
-    ...outcome.confirm.filter((reason) => reason.includes("commits are not undone")).map(style.dim),
+    ...outcome.confirm.filter((reason) => reason.endsWith(COMMITS_STAY)).map(style.dim),
     ...notes.map(style.dim),
     ...(chat?.resume ? [`${onward}: ${style.bold(printable(chat.resume))}`] : []),
   ].join("\n");

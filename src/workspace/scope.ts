@@ -5,7 +5,7 @@ import { repositoryAt, repositoryOf } from "./git.js";
 import type { Matcher } from "./ignore.js";
 import type { WorkspaceService } from "./workspace.js";
 
-export const NEVER_SCANNED: ReadonlySet<string> = new Set([
+const NEVER_SCANNED: ReadonlySet<string> = new Set([
   ".git",
   "node_modules",
   ".venv",

@@ -42,7 +42,7 @@ export interface Failed {
   readonly became: FileState | undefined;
 }
 
-export const CHANGED_MEANWHILE = "changed during the restore";
+const CHANGED_MEANWHILE = "changed during the restore";
 
 const REASONS: Readonly<Record<string, string>> = {
   EACCES: "permission denied",

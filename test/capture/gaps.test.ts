@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { isPartial } from "../../src/restore/outcome.js";
+import { isPartial } from "../../src/ui/outcome-facts.js";
 import { world } from "../support/world.js";
 
 const failure = (code, syscall) => Object.assign(new Error(code), { code, syscall });

@@ -44,6 +44,23 @@ Skipped: b.ts (hand-edited)
     expect(w.json("undo")).toMatchObject({ exit: 5, applied: false, files: [] });
   });
 
+  test("an undo that is typed again after an interruption finishes the first, and goes no further", async () => {
+    const w = world({ "a.txt": "0" });
+    const chat = w.chat();
+    for (const content of ["1", "2"]) await chat.turn({ "a.txt": content });
+    const real = w.syscalls;
+    const rename = (from, to) => {
+      if (to === w.path("a.txt")) throw new Error("crash");
+      real.rename(from, to);
+    };
+    w.syscalls = { ...real, rename };
+    await expect(w.undo()).rejects.toThrow("crash");
+    expect(w.cli(["undo", "--yes"]).stdout).toMatch(/^Finished the interrupted restore r1\. Nothing else was changed/);
+    expect(w.read("a.txt")).toBe("1");
+    expect(w.cli(["undo"]).status).toBe(0);
+    expect(w.read("a.txt")).toBe("0");
+  });
+
   test("a dry run changes nothing and exits 0, even while the agent works", async () => {
     const w = world();
     const chat = w.chat();
@@ -64,6 +81,11 @@ describe("bad input gets one sentence and a next step", () => {
     [2, ["undo", "--on-divergence", "yes"], '--on-divergence cannot be "yes". Choose from merge, keep, overwrite.'],
     [2, ["undo", "a.txt"], '"a.txt" is neither. Put paths after --'],
     [2, ["undo", "--stat"], "undo does not take --stat. Run takeback help undo."],
+    [2, ["undo", "--"], "Nothing follows --. Nothing was changed."],
+    [2, ["undo", "--", ""], "A path is empty. Nothing was changed."],
+    [2, ["gc", "--all", "--yes", "--chat", "c1"], "gc does not take --chat."],
+    [2, ["gc", "--all", "--yes", "--purge"], "gc takes --all or --purge, and not both."],
+    [1, ["fork", "1"], /^The chat cannot be forked: .* Nothing was changed\.\n/],
     [2, ["undo", "--nope"], "Unknown option '--nope'. Run takeback --help."],
     [2, ["frobnicate"], 'There is no command "frobnicate". Run takeback help.'],
     [2, ["mark", "7"], 'A mark cannot be called "7". Use a short name that is not a number.'],

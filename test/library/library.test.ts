@@ -164,3 +164,46 @@ test("the Effect services do the same, with tagged errors", async () => {
   ]);
   expect(w.tree()).toEqual({});
 });
+
+test("a chat is never taken for another whose id starts like its own", async () => {
+  const w = world();
+  const project = await opened(w);
+  const turn = await project.chat("long-task-10").prompt("work");
+  await turn.step({ tool: "write", paths: ["a.txt"] }, () => w.write("a.txt", "a"));
+  await turn.end();
+  await expect(project.chat("long-task-1").planUndo()).rejects.toMatchObject({ code: "BadRequest" });
+  expect((await project.chat("long-task-1").log()).turns).toEqual([]);
+  expect(w.json("undo", "--chat", "long-task-1").exit).toBe(2);
+  // A person may type what the log shows of it.
+  expect(w.cli(["undo", "--chat", "long-tas"]).status).toBe(0);
+});
+
+test("a mistake in what a program passes changes no file", async () => {
+  const { w, chat } = await twoTurns();
+  const [before, plan, refused] = [w.tree(), await chat.planUndo(), { code: "BadRequest" }];
+  for (const decisions of [{ decide: { "a.txt": "skip" } }, { onDivergence: "Keep" }, { decide: { b: "keep" } }]) {
+    expect(() => plan.preview(decisions)).toThrow(expect.objectContaining(refused));
+    await expect(plan.apply(decisions)).rejects.toMatchObject(refused);
+  }
+  await expect(chat.planRewind(1, { only: "messages" })).rejects.toMatchObject(refused);
+  await expect(chat.planUndo(2, { paths: [""] })).rejects.toMatchObject(refused);
+  expect(await (await chat.planUndo(2, { paths: [] })).apply()).toMatchObject({ status: "nothing" });
+  expect(w.tree()).toEqual(before);
+});
+
+test("a message is stored as it was when it was appended", async () => {
+  const chat = (await opened(world())).chat("c1");
+  const turn = await chat.prompt("work");
+  const message = { text: "first" };
+  void turn.append(message);
+  message.text = "changed";
+  await turn.end();
+  expect(await chat.messages()).toEqual([{ text: "first" }]);
+});
+
+test("a fork gives back the whole of a long prompt", async () => {
+  const w = world();
+  const prompt = "long ".repeat(6000);
+  await (await (await opened(w)).chat("c1").prompt(prompt)).end();
+  expect(w.json("fork", 1).prompt).toBe(prompt);
+});

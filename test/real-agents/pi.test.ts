@@ -89,7 +89,7 @@ test("turns line up after a queued prompt, a compaction and pi's own /fork", asy
   await terminal.waitFor("Revert last turn · 2");
   await terminal.press(...ui.clear);
   await terminal.submit("/rewind 2");
-  await choose("Go ahead?", 0);
+  await choose("Go ahead?", 1);
   await terminal.waitFor("Revert last turn · 1");
   expect(["a.txt", "b.txt", "c.txt"].map((name) => sandbox.read(name))).toEqual(["one\n", undefined, "three\n"]);
   await terminal.press(...ui.clear);

@@ -5,8 +5,10 @@ import type { SetupTarget } from "../../agents/agent.js";
 import { projectLayer, type ProjectServices } from "../../api/project-layer.js";
 import type { Machine } from "../../api/recording-layer.js";
 import { recover } from "../../api/recovery.js";
-import { type Failure, NoHistory } from "../../model/errors.js";
+import { type BadRequest, type Failure, NoHistory } from "../../model/errors.js";
+import { completeChatId, nonEmptyPath } from "../../model/point.js";
 import { Config } from "../../store/config.js";
+import { Journal } from "../../store/journal.js";
 import type { ProjectRef } from "../../store/project.js";
 import { Projects } from "../../store/projects.js";
 import { Workspace } from "../../workspace/workspace.js";
@@ -43,19 +45,38 @@ export interface Result {
 
 export type Run = (invocation: Invocation) => Effect.Effect<Result, Failure, Machine>;
 
+interface Opening {
+  /** False for a command that finishes an interrupted restore by itself. */
+  readonly recovers?: boolean;
+}
+
 /** Runs with a project's services, once its settings are known to be good and any interrupted restore is finished. */
-export const withProject = <A, E, R>(project: ProjectRef, work: Effect.Effect<A, E, R>) =>
+export const withProject = <A, E, R>(
+  project: ProjectRef,
+  work: Effect.Effect<A, E, R>,
+  { recovers = true }: Opening = {},
+) =>
   Effect.gen(function* () {
     const [problem] = (yield* (yield* Config).load(project)).problems;
     if (problem) return yield* problem;
-    const recovered = yield* recover();
+    const recovered = recovers ? yield* recover() : undefined;
     if (recovered !== undefined) process.stderr.write(`${recovered}\n`);
     return yield* work;
   }).pipe(Effect.provide(projectLayer(project)));
 
+const withWholeChatId = Effect.fnUntraced(function* (invocation: Invocation) {
+  const { flags } = invocation;
+  if (flags.chat === undefined || flags.json) return invocation;
+  const chat = yield* completeChatId(yield* (yield* Journal).head, flags.chat);
+  return { ...invocation, flags: { ...flags, chat } };
+});
+
 /** A command that needs the history of the folder that it is run in. */
 export const inProject =
-  (run: (invocation: Invocation) => Effect.Effect<Result, Failure, Machine | ProjectServices>): Run =>
+  (
+    run: (invocation: Invocation) => Effect.Effect<Result, Failure, Machine | ProjectServices>,
+    opening?: (invocation: Invocation) => Opening,
+  ): Run =>
   (invocation) =>
     Effect.gen(function* () {
       const { cwd, flags } = invocation;
@@ -64,12 +85,20 @@ export const inProject =
       const ofChat =
         flags.inside && flags.chat ? yield* projects.ofChat(flags.inside, flags.chat, cwd, "other") : undefined;
       const project = ofChat ?? (yield* projects.find(cwd));
-      return yield* project ? withProject(project, run(invocation)) : new NoHistory({ folder: cwd });
+      if (!project) return yield* new NoHistory({ folder: cwd });
+      return yield* withProject(project, Effect.flatMap(withWholeChatId(invocation), run), opening?.(invocation));
     });
 
 /** A path as it was typed, as the history has it. */
-export const recordedPath = (cwd: string, typed: string): Effect.Effect<string, never, Workspace> =>
-  Effect.map(Workspace, (workspace) => workspace.locate(Path.resolve(cwd, typed)));
+export const recordedPath = (cwd: string, typed: string): Effect.Effect<string, BadRequest, Workspace> =>
+  Effect.zipWith(nonEmptyPath(typed), Workspace, (path, workspace) => workspace.locate(Path.resolve(cwd, path)));
+
+/** The paths after `--`. `undefined`, for every path, if there is no `--`. */
+export const chosenPaths = ({
+  cwd,
+  rest,
+}: Invocation): Effect.Effect<Array<string> | undefined, BadRequest, Workspace> =>
+  rest.length > 0 ? Effect.forEach(rest, (typed) => recordedPath(cwd, typed)) : Effect.succeed(undefined);
 
 export const setupTarget = ({ script }: Invocation, project: string | undefined): SetupTarget => ({
   project,

@@ -1,4 +1,5 @@
 // The table of commands. Each is loaded only when it is run.
+import { BadRequest } from "../../model/errors.js";
 import type { Run } from "./command.js";
 import type { FlagName } from "./flags.js";
 
@@ -17,7 +18,8 @@ export interface Command {
   readonly load: () => Promise<Run>;
 }
 
-const RESTORE_FLAGS: ReadonlyArray<FlagName> = ["dry-run", "yes", "on-divergence", "decide", "expect", "force"];
+const RESTORE_FLAGS: ReadonlyArray<FlagName> = ["dry-run", "yes", "on-divergence", "decide", "expect", "force", "chat"];
+const NEVER_ASKS = { yes: "Changes nothing, since nothing is asked" };
 
 export const COMMANDS: Readonly<Record<string, Command>> = {
   undo: {
@@ -48,7 +50,7 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
     usage: "TURN",
     about: "Make a new chat with everything before a prompt",
     takes: [1, 1],
-    flags: [],
+    flags: ["chat"],
     load: async () => (await import("./commands/fork.js")).fork,
   },
   mark: {
@@ -57,13 +59,13 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
     takes: [1, 1],
     flags: [],
     examples: ["mark tests-pass"],
-    load: async () => (await import("./commands/fork.js")).mark,
+    load: async () => (await import("./commands/mark.js")).mark,
   },
   log: {
     usage: "",
     about: "List turns and restores, newest first",
     takes: [0, 0],
-    flags: ["all", "limit"],
+    flags: ["all", "limit", "chat"],
     load: async () => (await import("./commands/log.js")).log,
   },
   show: {
@@ -77,7 +79,7 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
     usage: "[TURN|STEP] [-- PATH…]",
     about: "Show what changed, as a patch",
     takes: [0, 1, "rest"],
-    flags: ["since", "all", "stat", "tool"],
+    flags: ["since", "all", "stat", "tool", "chat"],
     says: { all: "The whole chat" },
     examples: ["diff 7", "diff --since 3 --stat", "diff --all -- src", "diff --tool"],
     load: async () => (await import("./commands/diff.js")).diff,
@@ -103,6 +105,7 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
     about: "Connect the named agents, or all that are found",
     takes: [0, Infinity],
     flags: ["project", "dry-run", "yes"],
+    says: NEVER_ASKS,
     examples: ["init", "init claude-code --project"],
     load: async () => (await import("./commands/connect.js")).init,
   },
@@ -111,6 +114,7 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
     about: "Remove what init added",
     takes: [0, Infinity],
     flags: ["project", "dry-run", "yes"],
+    says: NEVER_ASKS,
     load: async () => (await import("./commands/connect.js")).uninstall,
   },
   status: {
@@ -156,6 +160,16 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
     flags: ["all"],
     says: { all: "In every project" },
     load: async () => (await import("./commands/stop.js")).stop,
+  },
+  hook: {
+    usage: "AGENT",
+    about: "Record one event of an agent, given as JSON on standard input",
+    takes: [0, 1],
+    flags: [],
+    examples: ["hook generic < event.json", "hook generic --stream"],
+    hidden: true,
+    // The launcher runs hooks without loading any of this, when `hook` is its first word.
+    load: async () => () => new BadRequest({ problem: "hook must come first", next: "Run takeback hook AGENT" }),
   },
   completions: {
     usage: "bash|zsh|fish",

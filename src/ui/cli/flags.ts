@@ -44,7 +44,7 @@ export const FLAGS = {
 export type FlagName = keyof typeof FLAGS;
 
 /** Those that every command takes. */
-export const COMMON_FLAGS: ReadonlyArray<FlagName> = ["help", "json", "cwd", "chat", "inside", "live"];
+export const COMMON_FLAGS: ReadonlyArray<FlagName> = ["help", "json", "cwd", "inside", "live"];
 
 const parse = (args: Array<string>) => parseArgs({ args, options: FLAGS, allowPositionals: true });
 
@@ -57,6 +57,9 @@ export interface Parsed {
 
 export const parseCommandLine = (argv: ReadonlyArray<string>): Either.Either<Parsed, BadRequest> => {
   const split = argv.includes("--") ? argv.indexOf("--") : argv.length;
+  // As when a variable that was to hold the paths is empty.
+  if (split === argv.length - 1)
+    return Either.left(new BadRequest({ problem: "Nothing follows --", next: "Nothing was changed" }));
   return Either.try({
     try: () => {
       const { values, positionals } = parse(argv.slice(0, split));
@@ -67,21 +70,4 @@ export const parseCommandLine = (argv: ReadonlyArray<string>): Either.Either<Par
       return new BadRequest({ problem: printable(problem), next: "Run takeback --help" });
     },
   });
-};
-
-/** The value of a flag that takes one of a few words. */
-export const oneOf = <const A extends string>(
-  flag: string,
-  choices: ReadonlyArray<A>,
-  value: string | undefined,
-): Either.Either<A | undefined, BadRequest> => {
-  const choice = choices.find((word) => word === value);
-  return value === undefined || choice
-    ? Either.right(choice)
-    : Either.left(
-        new BadRequest({
-          problem: `--${flag} cannot be "${printable(value)}"`,
-          next: `Choose from ${choices.join(", ")}`,
-        }),
-      );
 };

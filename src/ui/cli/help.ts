@@ -29,7 +29,7 @@ export const overview = (word: string, inside: boolean, style: Style): string =>
 };
 
 /** The flags that a person might give the command. */
-export const flagsOf = ({ flags }: Command): Array<FlagName> => [...flags, "chat", "cwd", "json"];
+export const flagsOf = ({ flags }: Command): Array<FlagName> => [...flags, "cwd", "json"];
 
 export const aboutFlag = ({ says }: Command, name: FlagName): string => says?.[name] ?? FLAGS[name].about;
 

@@ -31,7 +31,9 @@ const usageProblem = (
   parsed: Parsed,
 ): string | undefined => {
   const args = parsed.words.slice(1);
-  const stray = Object.keys(parsed.flags).find((flag) => ![...COMMON_FLAGS, ...flags].some((known) => known === flag));
+  // A plugin names its chat with every command.
+  const taken: ReadonlyArray<string> = [...COMMON_FLAGS, ...flags, ...(parsed.flags.inside ? ["chat"] : [])];
+  const stray = Object.keys(parsed.flags).find((flag) => !taken.includes(flag));
   if (stray !== undefined) return `${name} does not take --${stray}`;
   if (args.length < least) return `${name} needs an argument`;
   const extra = args[most] ?? (rest ? undefined : parsed.rest[0]);

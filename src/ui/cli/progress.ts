@@ -4,7 +4,7 @@ const QUIET_MS = 300;
 const REDRAW_MS = 80;
 
 /** One line on standard error that appears only if the work is slow. `clear` takes it away again. */
-export const progressLine = (): { readonly report: Report; readonly clear: () => void } => {
+const progressLine = (): { readonly report: Report; readonly clear: () => void } => {
   let next: number | undefined;
   let shown = false;
   const draw = (text: string) => process.stderr.write(`\r\x1b[K${text}`);

@@ -23,8 +23,9 @@ type Asked = Promise<ReadonlyArray<string> | undefined>;
 
 const CANCEL = { label: "Cancel", value: undefined };
 
+/** As in a terminal, Enter alone changes nothing. */
 export const confirm = (ask: Ask, { preview }: Result): Asked =>
-  ask({ title: "Go ahead?", body: preview, choices: [{ label: "Apply", value: [] }, CANCEL] });
+  ask({ title: "Go ahead?", body: preview, choices: [CANCEL, { label: "Apply", value: [] }] });
 
 /** The harmless choice comes first. */
 const decisionsFor = (files: ReadonlyArray<PlannedFile>): ReadonlyArray<Choice<string>> => [

@@ -5,7 +5,7 @@ import { attempt } from "../../../disk/attempt.js";
 import { BadRequest } from "../../../model/errors.js";
 import { count, printable, printableLines } from "../../../model/text.js";
 import type { Style } from "../../style.js";
-import { inProject, recordedPath } from "../command.js";
+import { chosenPaths, inProject } from "../command.js";
 import { table } from "../help.js";
 import { openInTool } from "./diff-tool.js";
 
@@ -32,7 +32,7 @@ const statText = (diffs: ReadonlyArray<FileDiff>, style: Style): string => {
 
 export const diff = inProject((invocation) =>
   Effect.gen(function* () {
-    const { args, rest, flags, cwd, style, forPerson } = invocation;
+    const { args, flags, style, forPerson } = invocation;
     const [target] = args;
     const { chat, since, all } = flags;
     if ([target, since, all].filter((given) => given !== undefined).length > 1)
@@ -40,7 +40,7 @@ export const diff = inProject((invocation) =>
         problem: "diff takes one of a turn, --since and --all",
         next: "Leave the others out",
       });
-    const paths = yield* Effect.forEach(rest, (typed) => recordedPath(cwd, typed));
+    const paths = yield* chosenPaths(invocation);
     const { changes, read } = yield* (yield* Timeline).compare({ chat, target, since, all, paths });
     if (flags.tool) return yield* openInTool({ changes, read }, invocation);
     const diffs = yield* attempt(() => changes.map((change) => diffOf(change, read, !forPerson && !flags.stat)));

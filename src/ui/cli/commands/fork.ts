@@ -1,9 +1,7 @@
-// fork and mark: the two commands that add to the history and leave the files alone.
 import * as Effect from "effect/Effect";
 import { Restorer } from "../../../api/restorer.js";
-import { printable, shellWord } from "../../../model/text.js";
-import { Projects } from "../../../store/projects.js";
-import { inProject, type Run, withProject } from "../command.js";
+import { printable } from "../../../model/text.js";
+import { inProject } from "../command.js";
 
 export const fork = inProject(({ args: [point = ""], flags, style }) =>
   Effect.gen(function* () {
@@ -19,13 +17,3 @@ export const fork = inProject(({ args: [point = ""], flags, style }) =>
     };
   }),
 );
-
-export const mark: Run = ({ args: [name = ""], cwd, command }) =>
-  Effect.gen(function* () {
-    const project = yield* (yield* Projects).ensure(cwd);
-    yield* withProject(
-      project,
-      Effect.flatMap(Restorer, (restorer) => restorer.mark(name)),
-    );
-    return { json: { mark: name }, text: `Marked "${name}" · ${command} rewind ${shellWord(name)} to come back` };
-  });

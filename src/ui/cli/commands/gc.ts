@@ -77,6 +77,8 @@ const expireOld: Run = ({ cwd, flags }) =>
 
 export const gc: Run = (invocation) => {
   const { all, purge: purging, "dry-run": dryRun } = invocation.flags;
+  if (all && purging)
+    return new BadRequest({ problem: "gc takes --all or --purge, and not both", next: "Nothing was changed" });
   if (all) return eraseProject(invocation);
   if (purging) return purgeIgnored(invocation);
   return dryRun

@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect";
 import { Timeline } from "../../../api/timeline.js";
 import type { FileView, Log, RestoreView, TurnView } from "../../../api/views.js";
 import { BadRequest } from "../../../model/errors.js";
+import { SHORT_ID_LENGTH } from "../../../model/point.js";
 import { count, labelOf, listed, printable, printableLines } from "../../../model/text.js";
 import type { Style } from "../../style.js";
 import { inProject, type Invocation, type Result } from "../command.js";
@@ -27,7 +28,7 @@ const turnRow = ({ label, files, state, gaps, agent, chat }: TurnView, all: bool
     style.cyan(filesIn(files)),
     state !== "done" && style.yellow(state.replace("-", " ")),
     gaps.length > 0 && style.yellow(`${count(gaps.length, "step")} not covered`),
-    all && style.dim(printable(`${agent} ${chat.slice(0, 8)}`)),
+    all && style.dim(printable(`${agent} ${chat.slice(0, SHORT_ID_LENGTH)}`)),
   );
 
 const restoreRow = ({ kind, target, files, skipped, inEffect }: RestoreView, style: Style): string =>

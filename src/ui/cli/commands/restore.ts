@@ -3,18 +3,18 @@ import * as Effect from "effect/Effect";
 import { checkDecisions, preview, Restorer } from "../../../api/restorer.js";
 import { Timeline } from "../../../api/timeline.js";
 import { BadRequest, ChatUnavailable } from "../../../model/errors.js";
-import { findChat } from "../../../model/point.js";
+import { findChat, oneOf } from "../../../model/point.js";
 import { printable } from "../../../model/text.js";
 import { type Decision, DECISIONS, type Decisions } from "../../../restore/decide.js";
-import { isPartial, type Outcome, type Status } from "../../../restore/outcome.js";
+import type { Outcome, Status } from "../../../restore/outcome.js";
 import type { Plan } from "../../../restore/planner.js";
-import type { Request } from "../../../restore/select.js";
+import { type Request, SCOPES } from "../../../restore/select.js";
 import { Journal } from "../../../store/journal.js";
 import { lookUp } from "../../../store/lookup.js";
+import { isPartial } from "../../outcome-facts.js";
 import { describe, describePlan } from "../../outcome-text.js";
 import type * as Prompts from "../ask.js";
-import { EXIT, inProject, type Invocation, recordedPath, type Result } from "../command.js";
-import { oneOf } from "../flags.js";
+import { chosenPaths, EXIT, inProject, type Invocation, recordedPath, type Result } from "../command.js";
 import { progress } from "../progress.js";
 import { logResult } from "./log.js";
 
@@ -34,7 +34,7 @@ const decisionsOf = Effect.fnUntraced(function* ({ flags, cwd }: Invocation, pla
   const decided: Array<[string, Decision]> = [];
   for (const pair of flags.decide ?? []) {
     const at = pair.lastIndexOf("=");
-    const decision = at > 0 ? yield* oneOf("decide", DECISIONS, pair.slice(at + 1)) : undefined;
+    const decision = at > 0 ? yield* oneOf("--decide", DECISIONS, pair.slice(at + 1)) : undefined;
     if (!decision)
       return yield* new BadRequest({
         problem: `--decide cannot be "${printable(pair)}"`,
@@ -47,7 +47,7 @@ const decisionsOf = Effect.fnUntraced(function* ({ flags, cwd }: Invocation, pla
     const asShown = inPlan(typed) && (flags.json || !inPlan(fromHere));
     decided.push([asShown ? typed : fromHere, decision]);
   }
-  const onDivergence = yield* oneOf("on-divergence", DECISIONS, flags["on-divergence"]);
+  const onDivergence = yield* oneOf("--on-divergence", DECISIONS, flags["on-divergence"]);
   return { onDivergence, decide: Object.fromEntries(decided) } satisfies Decisions;
 });
 
@@ -152,16 +152,20 @@ const rewindAsking = Effect.fnUntraced(function* (invocation: Invocation, reques
   return yield* scope === "both" ? carryOut(invocation, both) : restore(invocation, { ...request, only: scope });
 });
 
-export const undo = inProject((invocation) =>
-  Effect.gen(function* () {
-    const { args, rest, flags, cwd } = invocation;
-    const paths = yield* Effect.forEach(rest, (typed) => recordedPath(cwd, typed));
-    return yield* restore(invocation, { kind: "undo", chat: flags.chat, target: args[0], paths });
-  }),
+/** With no argument, the plan must know of an interrupted restore: this may be the same command typed again. */
+const leavesRecoveryToPlan = ({ args }: Invocation) => ({ recovers: args.length > 0 });
+
+export const undo = inProject(
+  (invocation) =>
+    Effect.flatMap(chosenPaths(invocation), (paths) =>
+      restore(invocation, { kind: "undo", chat: invocation.flags.chat, target: invocation.args[0], paths }),
+    ),
+  leavesRecoveryToPlan,
 );
 
-export const redo = inProject((invocation) =>
-  restore(invocation, { kind: "redo", chat: invocation.flags.chat, restore: invocation.args[0] }),
+export const redo = inProject(
+  (invocation) => restore(invocation, { kind: "redo", chat: invocation.flags.chat, restore: invocation.args[0] }),
+  leavesRecoveryToPlan,
 );
 
 /** Without a terminal to pick in, the checkpoints are listed. */
@@ -175,7 +179,7 @@ const listCheckpoints = Effect.fnUntraced(function* (invocation: Invocation) {
 export const rewind = inProject((invocation) =>
   Effect.gen(function* () {
     const { args, flags, interactive } = invocation;
-    const only = yield* oneOf("only", ["files", "chat"], flags.only);
+    const only = yield* oneOf("--only", SCOPES, flags.only);
     const to = (point: string, chat: string | undefined, picked: boolean) => {
       const request: Rewind = { kind: "rewind", chat, point, only, workspace: flags.workspace };
       // Choosing a row is not agreeing to it, so --yes does not count after the picker.

@@ -9,7 +9,7 @@ import type { ChatState } from "../../../model/head.js";
 import { Progress } from "../../../model/progress.js";
 import { printable } from "../../../model/text.js";
 import type { Plan } from "../../../restore/planner.js";
-import { byUrgency } from "../../outcome-text.js";
+import { byUrgency } from "../../outcome-facts.js";
 import type { Invocation } from "../command.js";
 import { type Diff, planDiffs } from "../plan-diff.js";
 import { openScreen } from "./screen.js";

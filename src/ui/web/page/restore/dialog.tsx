@@ -4,6 +4,7 @@ import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { printable } from "../../../../model/text.js";
 import type { Decision } from "../../../../restore/decide.js";
 import type { FileOutcome, Outcome } from "../../../../restore/outcome.js";
+import { byUrgency } from "../../../outcome-facts.js";
 import type { Input, Preview, RestoreRequest } from "../../protocol.js";
 import { call, messageOf } from "../client.js";
 import { useBatches, Warning } from "../parts.js";
@@ -15,7 +16,6 @@ const OPEN_DIVERGED = 3;
 const STALE = "Something changed after the preview, so nothing was applied. This is the plan as it stands now.";
 
 const harmless = ({ mergeable }: FileOutcome): Decision => (mergeable ? "merge" : "keep");
-const urgency = ({ diverged, action }: FileOutcome): number => (diverged ? 0 : action === "skip" ? 1 : 2);
 
 interface DialogProps {
   request: RestoreRequest;
@@ -79,7 +79,7 @@ export const RestoreDialog = ({ request, revision, onApplied, onClose }: DialogP
     if (plan?.busy) void load();
   }, [revision]);
 
-  const ordered = plan?.files.toSorted((a, b) => urgency(a) - urgency(b));
+  const ordered = plan?.files.toSorted(byUrgency);
   const [files, more] = useBatches(ordered ?? [], FILES_PER_BATCH);
   const ready = plan?.status === "preview" && !plan.busy;
   const overwrites = [...chosen.values()].includes("overwrite");

@@ -2,6 +2,7 @@
 import { CircleCheck, Redo2, TriangleAlert, X } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { listed, printable } from "../../../../model/text.js";
+import { isFailure, isPartial } from "../../../outcome-facts.js";
 import type { Outcome } from "../../../../restore/outcome.js";
 import type { Answers } from "../../protocol.js";
 import { Command, CopyButton } from "../parts.js";
@@ -66,10 +67,10 @@ export const Summary = ({ report, onRedo, onDismiss }: SummaryProps) => {
   const { outcome } = report;
   const { files, gaps, notes, movesChat, restore, kind, prompt } = outcome;
   const skipped = files.filter(({ action }) => action === "skip");
-  const failed = skipped.length > 0 && skipped.length === files.length && !movesChat;
+  const failed = isFailure(outcome);
   return (
     <Frame
-      whole={skipped.length + gaps.length === 0}
+      whole={!isPartial(outcome)}
       title={failed ? "No file was changed" : doneTitle(outcome)}
       detail={movesChat ? `${tally(outcome)} · ${chatFate(outcome)}` : tally(outcome)}
       onDismiss={onDismiss}

@@ -15,7 +15,7 @@ export const RevertBar = ({ chat: { id, last }, restores }: { chat: OpenChat; re
           {last.handEdited > 0 && <em> · {last.handEdited} edited by hand</em>}
         </>
       ) : (
-        "This chat has no changes left to revert."
+        "This chat has no changes left to undo."
       )}
     </p>
     <button

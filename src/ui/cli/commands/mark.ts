@@ -1,0 +1,15 @@
+import * as Effect from "effect/Effect";
+import { Restorer } from "../../../api/restorer.js";
+import { shellWord } from "../../../model/text.js";
+import { Projects } from "../../../store/projects.js";
+import { type Run, withProject } from "../command.js";
+
+export const mark: Run = ({ args: [name = ""], cwd, command }) =>
+  Effect.gen(function* () {
+    const project = yield* (yield* Projects).ensure(cwd);
+    yield* withProject(
+      project,
+      Effect.flatMap(Restorer, (restorer) => restorer.mark(name)),
+    );
+    return { json: { mark: name }, text: `Marked "${name}" · ${command} rewind ${shellWord(name)} to come back` };
+  });
