@@ -90,7 +90,7 @@ export interface Result extends Omit<Outcome, "move"> {
 export interface Plan extends Result {
   /** The files that need a decision. */
   readonly diverged: ReadonlyArray<FileOutcome>;
-  preview(decisions: Decisions): Result;
+  preview(decisions?: Decisions): Result;
   /** Calling it confirms the plan. It rejects, with nothing changed, if a decision is missing or the plan is out of date. */
   apply(decisions?: Decisions): Promise<Result>;
 }

@@ -1,8 +1,9 @@
 // What a scan, or the lack of one, leaves uncovered: the records that say so, and the user's warnings. Pure.
+import { isFolderChange } from "../model/change.js";
 import { UNKNOWN_BECAUSE } from "../model/file-state.js";
 import { filesOf, type Head, isOpen, type OpenStep } from "../model/head.js";
 import { MAX_SCANNED_PATHS } from "../model/limits.js";
-import { ancestorsOf } from "../model/path.js";
+import { ancestorsOf, isOutside } from "../model/path.js";
 import { type GapReason, type JournalRecord, sameStep, type Watched } from "../model/record.js";
 import type { Settings } from "../model/settings.js";
 import { count, listed, printable } from "../model/text.js";
@@ -19,15 +20,31 @@ export const gapAtStart = (settings: Settings, broad: boolean, survey: Survey | 
   return survey?.whole && survey.timedOut === 0 ? undefined : "scan-timeout";
 };
 
-/** What a scan found changed, but is not a shell step's because an open edit step of another turn names it. */
-const contested = (head: Head, shell: OpenStep, { differences }: Survey): Array<string> => {
+/** What a shell step may have changed, but is another turn's: named by its open edit step, or given to it as unsure. */
+const contested = (
+  head: Head,
+  shell: OpenStep,
+  survey: Survey,
+  changed: ReadonlyArray<JournalRecord>,
+): Array<string> => {
   const rivals = head.steps.filter((step) => isOpen(step) && step.turn !== shell.turn);
-  const named = new Set(rivals.flatMap(filesOf));
-  return differences.map(({ path }) => path).filter((path) => named.has(path));
+  const given = changed.flatMap((record) =>
+    record._tag === "Changed" && record.unsure && record.by?.turn !== shell.turn ? record.changes : [],
+  );
+  const theirs = new Set([
+    ...rivals.flatMap(filesOf),
+    ...given.filter((one) => !isFolderChange(one)).map(({ path }) => path),
+  ]);
+  return survey.differences.map(({ path }) => path).filter((path) => theirs.has(path));
 };
 
 /** The gaps that have opened in steps that began covered. */
-export const gapsInOpenSteps = (head: Head, agenda: Agenda, survey: Survey | undefined): Array<JournalRecord> =>
+export const gapsInOpenSteps = (
+  head: Head,
+  agenda: Agenda,
+  survey: Survey | undefined,
+  changed: ReadonlyArray<JournalRecord>,
+): Array<JournalRecord> =>
   head.steps.flatMap((open): JournalRecord | [] => {
     const gap = (reason: GapReason, detail?: string): JournalRecord => ({
       _tag: "Gap",
@@ -42,7 +59,7 @@ export const gapsInOpenSteps = (head: Head, agenda: Agenda, survey: Survey | und
     if (survey && !survey.covered.some((step) => sameStep(step, open))) return gap("index-lost");
     if (survey?.obscured.length) return gap("unreadable", listed(survey.obscured, 3));
     if (closing && !survey?.whole) return gap("scan-timeout");
-    const paths = survey ? contested(head, open, survey) : [];
+    const paths = survey ? contested(head, open, survey, changed) : [];
     return paths.length > 0 ? gap("contested", listed(paths, 3)) : [];
   });
 
@@ -84,13 +101,24 @@ const unstored = ({ path, state }: Watched): Warning | [] =>
       }
     : [];
 
+/** Such as a worktree inside the project, in which a chat may do all its work. */
+const outOfSight = (folder: string | undefined): Array<Warning> =>
+  folder === undefined || isOutside(folder)
+    ? []
+    : [
+        {
+          cause: "unscanned",
+          text: `${printable(folder)} is not scanned, so what shell steps change there cannot be undone.`,
+        },
+      ];
+
 export const warningsFor = (
   head: Head,
   records: ReadonlyArray<JournalRecord>,
   survey: Survey | undefined,
 ): Array<Warning> => [
   ...records.flatMap((record): Warning | Array<Warning> => {
-    if (record._tag === "StepStarted") return record.watch.flatMap(unstored);
+    if (record._tag === "StepStarted") return [...record.watch.flatMap(unstored), ...outOfSight(record.ranIn)];
     if (record._tag === "Gap") {
       const text = GAP_WARNINGS[record.reason];
       return text ? { cause: record.reason, text } : [];

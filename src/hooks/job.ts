@@ -1,7 +1,7 @@
 // One event, with all that can be worked out about it before the lock is taken, and what must be looked at for it.
 import * as Path from "node:path";
 import { liveness } from "../disk/process.js";
-import { type Head, runningTurns } from "../model/head.js";
+import { type Head, isOpen, runningTurns } from "../model/head.js";
 import { MB, type Settings } from "../model/settings.js";
 import type { Objects } from "../store/objects.js";
 import { excludedBy } from "../workspace/ignore.js";
@@ -68,8 +68,11 @@ export const agendaFor = (head: Head, { event, paths }: Job, dead = deadChats(he
 export const pathsToCompare = (head: Head, agenda: Agenda, { event, paths }: Job, scanning: boolean): Set<string> => {
   // A formatter's work must be on record before a scan finds it, a command plans on it, or a person gets time to edit.
   const everySettling = scanning || event._tag === "Command" || event._tag === "Waiting";
+  // So must an edit that has yet to end, or a restore of its file would swallow it.
+  const underWay = event._tag === "Command" ? head.steps.filter((step) => isOpen(step) && !step.waited) : [];
   const steps = [
     ...agenda.closing.map(({ step }) => step),
+    ...underWay,
     ...(everySettling ? head.steps.filter(({ settling }) => settling) : [...agenda.settled, ...agenda.batch]),
   ];
   return new Set([...steps.flatMap(({ watch }) => watch.map(({ path }) => path)), ...paths]);

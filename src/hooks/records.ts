@@ -3,7 +3,7 @@ import * as Path from "node:path";
 import { identify } from "../disk/process.js";
 import { preview } from "../model/fold.js";
 import { chatOf, type Head } from "../model/head.js";
-import { isOutside } from "../model/path.js";
+import { isOutside, isWithin } from "../model/path.js";
 import type { JournalRecord } from "../model/record.js";
 import type { MissedStep } from "../store/missed.js";
 import type { Agenda } from "./agenda.js";
@@ -63,7 +63,7 @@ const beginnings = (head: Head, job: Job, survey: Survey | undefined): Array<Jou
   const cwd = workspace.relative(workspace.disk.resolve(Path.resolve(event.cwd)));
   const facts = {
     scanned: survey?.whole || undefined,
-    ranIn: isOutside(cwd) ? cwd : undefined,
+    ranIn: isOutside(cwd) || survey?.unscanned.some((folder) => isWithin(cwd, folder)) ? cwd : undefined,
     gitHead: workspace.gitHead(),
   };
   const gap = gapAtStart(job.settings, job.broad, survey);
@@ -81,13 +81,14 @@ export const recordsFor = (
   const agenda = agendaFor(head, job, dead);
   const affectsTracking = isCheckpoint(event) || (head.workspaceSince !== undefined && survey?.tracking === false);
   const begun = head.steps.filter(({ call }) => event._tag !== "Command" || call !== event.starting);
+  const changed = changes(head, agenda, job, survey);
   const endings = [
     ...missed.flatMap(({ chat, detail }): JournalRecord | [] => {
       const turn = chatOf(head, chat)?.turn;
       return turn === undefined ? [] : { _tag: "Gap", turn, reason: "hook-failed", detail };
     }),
-    ...changes(head, agenda, job, survey),
-    ...gapsInOpenSteps({ ...head, steps: begun }, agenda, survey),
+    ...changed,
+    ...gapsInOpenSteps({ ...head, steps: begun }, agenda, survey, changed),
     ...endSteps(head, event, agenda, workspace.gitHead),
     ...leaveTurns(head, event, dead, workspace.branch),
     ...noteUnscanned(head, survey),

@@ -1,6 +1,7 @@
 // The journal from some record to its end, arranged as turns, changes and restores.
 // Nothing earlier can alter what such a stretch says, so readers take only as much as they need.
-import { type Change, groupByPath } from "./change.js";
+import { type Change, changesNothing, groupByPath } from "./change.js";
+import { type FileState, sameState } from "./file-state.js";
 import type { Entry, Move, RecordOf, Restored, StepId } from "./record.js";
 
 export type Author =
@@ -17,6 +18,8 @@ export interface RecordedChange extends Change {
   readonly inEffect: boolean;
   /** A restore in effect skipped or kept it. */
   readonly left: boolean;
+  /** It is out of effect only because an undo found its file already back, which need not last. */
+  readonly foundBack: boolean;
 }
 
 export interface Step extends Entry<RecordOf<"StepStarted">> {
@@ -71,10 +74,23 @@ const settleEffects = (
   const named = (path: string, seqs: ReadonlyArray<number>) =>
     byPath.get(path)?.filter(({ seq }) => seqs.includes(seq)) ?? [];
   const undone = new Set<string>();
+  /** What the next restore that wrote each path made of it. */
+  const written = new Map<string, FileState>();
+
+  const reverse = (kind: Restore["kind"], change: RecordedChange): void => {
+    const { path, after } = change;
+    const reversed = named(path, change.reverses);
+    const [result, next] = [reversed.at(-1)?.after ?? after, written.get(path)];
+    const foundBack = kind === "undo" && changesNothing(change) && !sameState(result, after);
+    if (!changesNothing(change)) written.set(path, after);
+    // The file was back only by another's doing, and that has been reversed in its turn.
+    if (foundBack && next && sameState(next, result)) return;
+    for (const one of reversed) [one.inEffect, one.foundBack] = [false, foundBack && (one.inEffect || one.foundBack)];
+  };
+
   for (const restore of restores.toReversed()) {
     restore.inEffect = !undone.has(restore.id);
-    for (const change of restore.changes)
-      if (change.inEffect) for (const reversed of named(change.path, change.reverses)) reversed.inEffect = false;
+    for (const change of restore.changes) if (change.inEffect) reverse(restore.kind, change);
     if (!restore.inEffect) continue;
     for (const id of restore.undoes) undone.add(id);
     for (const { path, changes: seqs } of restore.left) for (const change of named(path, seqs)) change.left = true;
@@ -115,7 +131,18 @@ export const makeHistory = (entries: ReadonlyArray<Entry>, whole: boolean): Hist
     author: Author,
     unsure = false,
   ): RecordedChange => {
-    const change = { path, before, after, reverses, seq, author, unsure, inEffect: true, left: false };
+    const change = {
+      path,
+      before,
+      after,
+      reverses,
+      seq,
+      author,
+      unsure,
+      inEffect: true,
+      left: false,
+      foundBack: false,
+    };
     changes.push(change);
     return change;
   };

@@ -146,7 +146,7 @@ const anyRecord = () =>
       /** A scan of the whole project preceded this shell step. */
       scanned: optional(Flag),
       background: optional(Flag),
-      /** The folder that it ran in, if that is outside the project. */
+      /** The folder that it ran in, if that is outside the project or not scanned. */
       ranIn: optional(Text),
       gitHead: optional(Text),
       anchor: optional(Text),
@@ -230,5 +230,5 @@ export const GAP_BECAUSE: Readonly<Record<GapReason, string>> = {
   "hook-failed": "the hook could not record it",
   abandoned: "its end was never reported",
   unreadable: "a folder could not be read",
-  contested: "a file changed that another turn was about to edit, so the change is not counted as this step's",
+  contested: "a change made meanwhile counts as another turn's, whose step was open too",
 };

@@ -1,7 +1,7 @@
 // What a plan says beyond its files: why it must be confirmed, what it does not cover, and what else to know. Pure.
 import { type FileState, sizeInStamp } from "../model/file-state.js";
 import type { Head } from "../model/head.js";
-import { chainOf, type History, type Step, stepOf, type Turn } from "../model/history.js";
+import { chainOf, type History, type RecordedChange, type Step, stepOf, type Turn } from "../model/history.js";
 import { isOutside, nameOf } from "../model/path.js";
 import { GAP_BECAUSE, type RecordOf, sameStep } from "../model/record.js";
 import { labelOf, listed, printable } from "../model/text.js";
@@ -10,6 +10,8 @@ import { namedBy, type Request, type Selection } from "./select.js";
 
 const LONG_STEP_MS = 10_000;
 const OTHER_CHAT_MS = 30 * 60_000;
+/** File times come from a coarser clock than the journal's. */
+const CLOCK_SLACK_MS = 50;
 
 /** The one reason for confirming that is still worth saying afterwards. */
 export const COMMITS_STAY = "Files go back, but commits are not undone.";
@@ -47,11 +49,12 @@ export const describeGap = (turn: Turn, gap: RecordOf<"Gap">): string => {
     ? `Step ${describeStep(step)}`
     : `A step of turn ${turn.turn} (${labelOf(gap.detail ?? "unknown")})`;
   const where = step && gap.detail !== undefined ? ` (${printable(gap.detail)})` : "";
-  return `${what} is not covered: ${GAP_BECAUSE[gap.reason]}${where}.`;
+  return `${what} ${gap.reason === "contested" ? "may not be whole" : "is not covered"}: ${GAP_BECAUSE[gap.reason]}${where}.`;
 };
 
-/** By the user's own choice of setting or folder, and so worth a note but no failure. */
-const isExpected = ({ reason }: RecordOf<"Gap">): boolean => reason === "capture-edits" || reason === "broad-folder";
+/** By the user's own choice of setting or folder, or of running two chats at once: worth a note, but no failure. */
+const isExpected = ({ reason }: RecordOf<"Gap">): boolean =>
+  reason === "capture-edits" || reason === "broad-folder" || reason === "contested";
 
 const describeGaps = (turns: ReadonlyArray<Turn>, which: (gap: RecordOf<"Gap">) => boolean): Array<string> => {
   const all = [...new Set(turns.flatMap((turn) => turn.gaps.filter(which).map((gap) => describeGap(turn, gap))))];
@@ -64,17 +67,34 @@ export const shellStepsOf = (history: History, { selected }: PathPlan): Array<St
     .flatMap(({ author }) => (author._tag === "Step" ? (stepOf(history, author) ?? []) : []))
     .filter(({ kind }) => kind === "shell");
 
-/** Whether a path that was never stored went away in the same step that made one of its kind and size. */
+/** Whether a path that was never stored went away, and one of its kind and size was made by then. */
 const mayHaveMoved = ({ selected: [gone], disk, folder }: PathPlan, paths: ReadonlyArray<PathPlan>): boolean => {
   if (gone?.before._tag !== "Unknown" || disk.state._tag !== "Absent") return false;
   const { stamp } = gone.before;
-  const isAlike = (made: FileState) =>
+  const isAlike = ({ seq, after }: RecordedChange) =>
     stamp === undefined
-      ? made._tag === "Directory"
-      : !folder && made._tag === "File" && sizeInStamp(stamp) === made.size;
-  return paths.some(
-    ({ selected: [made] }) => made?.seq === gone.seq && made.before._tag === "Absent" && isAlike(made.after),
-  );
+      ? seq === gone.seq && after._tag === "Directory"
+      : seq <= gone.seq && !folder && after._tag === "File" && sizeInStamp(stamp) === after.size;
+  return paths.some(({ selected: [made] }) => made?.before._tag === "Absent" && isAlike(made));
+};
+
+const hashOf = (state: FileState): string | undefined => (state._tag === "File" ? state.hash : undefined);
+
+/** Files that seem new but are older than their turn, and so were moved in from where no restore can put them back. */
+const movedIn = (history: History, paths: ReadonlyArray<PathPlan>): Array<PathPlan> => {
+  const changes = paths.flatMap(({ selected }) => selected);
+  const [found, left] = [
+    new Set(changes.map(({ before }) => hashOf(before))),
+    new Set(changes.map(({ after }) => hashOf(after))),
+  ];
+  // Such a step may have moved the file within the project, and changed it too.
+  const lostTrack = changes.filter(({ before, after }) => after._tag === "Absent" && !left.has(hashOf(before)));
+  const unclear = new Set(lostTrack.map(({ seq }) => seq));
+  return paths.filter(({ selected: [made], disk: { bornAt = Infinity } }) => {
+    if (made?.author._tag !== "Step" || made.before._tag !== "Absent" || made.after._tag !== "File") return false;
+    const isOlder = bornAt < (history.turns.get(made.author.turn)?.at ?? 0) - CLOCK_SLACK_MS;
+    return isOlder && made.after.inode === undefined && !found.has(made.after.hash) && !unclear.has(made.seq);
+  });
 };
 
 const confirmations = ({ head, history, request, selection, paths, branch, now }: CautionInput): Array<string> => {
@@ -100,6 +120,12 @@ const confirmations = ({ head, history, request, selection, paths, branch, now }
   const lost = paths.filter((plan) => mayHaveMoved(plan, paths)).map(({ path }) => printable(path));
   if (lost.length > 0)
     reasons.push(`${listed(lost)} cannot be put back, and may have been moved to something that this deletes.`);
+
+  const taken = lost.length > 0 ? [] : movedIn(history, paths).map(({ path }) => printable(path));
+  if (taken.length > 0)
+    reasons.push(
+      `${listed(taken)} is older than its turn. If it was moved in from elsewhere, this deletes the only copy.`,
+    );
 
   const named = request.chat ?? namedBy(request);
   const rival = head.chats.findLast(
@@ -129,19 +155,22 @@ const markNotes = ({ history, selection: { checkpoint, changes, foreign } }: Cau
 const notesOf = (input: CautionInput): Array<string> => {
   const { head, history, paths } = input;
   const { turns, passed } = input.selection;
-  const steps = turns.flatMap((turn) => turn.steps);
-  const notes = [
-    ...markNotes(input),
-    ...describeGaps(turns, isExpected),
-    ...describeGaps(
-      passed.filter(({ changes }) => changes.length === 0),
-      () => true,
-    ),
-  ];
+  // What seems to have changed nothing may be the very turn that went wrong, out of sight.
+  const blank = passed.filter(({ changes }) => changes.length === 0);
+  const steps = [...turns, ...blank].flatMap((turn) => turn.steps);
+  const ranCommands = blank.filter((turn) => turn.steps.some(({ kind }) => kind === "shell"));
+  const notes = [...markNotes(input), ...describeGaps(turns, isExpected), ...describeGaps(blank, () => true)];
+  if (ranCommands.length > 0 && turns.length > 0)
+    notes.unshift(
+      `Passed over turn ${listed(
+        ranCommands.map(({ turn }) => `${turn}`),
+        3,
+      )}, whose shell steps changed no covered file.`,
+    );
 
   const background = new Set(
     [
-      ...turns.flatMap((turn) => turn.background),
+      ...[...turns, ...blank].flatMap((turn) => turn.background),
       ...steps.filter((step) => step.background).map(({ detail, tool }) => detail ?? tool),
     ].map(labelOf),
   );
@@ -154,10 +183,11 @@ const notesOf = (input: CautionInput): Array<string> => {
   if (unended.length > 0)
     notes.push(`Step ${listed(unended, 3)} never reported its end. If it ran on, what it wrote then is not covered.`);
 
-  for (const step of steps.filter(({ ranIn }) => ranIn !== undefined).slice(0, 3))
-    notes.push(
-      `Step ${describeStep(step)} ran outside the project, in ${printable(step.ranIn ?? "")}. What it changed there is not covered.`,
-    );
+  for (const step of steps.filter(({ ranIn }) => ranIn !== undefined).slice(0, 3)) {
+    const folder = step.ranIn ?? "";
+    const where = isOutside(folder) ? "outside the project, in" : "in the unscanned folder";
+    notes.push(`Step ${describeStep(step)} ran ${where} ${printable(folder)}. What it changed there is not covered.`);
+  }
 
   if (steps.some(({ scanned }) => scanned) && head.unscanned.length > 0)
     notes.push(`Not scanned, so shell changes there are not covered: ${listed(head.unscanned.map(printable))}.`);

@@ -19,6 +19,8 @@ export type ChatMove =
   | {
       readonly _tag: "Back";
       readonly to: Position & { readonly chat: string };
+      /** The turns that the chat has had since the restore, and that the one it goes back to lacks. */
+      readonly leaving: ReadonlyArray<Turn>;
       /** The port is to make a new chat of that position. */
       readonly reopens?: boolean;
     };
@@ -66,12 +68,18 @@ export const rewindMove = (root: string, history: History, { chat, checkpoint }:
 export const redoMove = (head: Head, history: History, { chat, undoes }: Selection): ChatMove | undefined => {
   const move = history.moves.find(({ id }) => id === undoes[0]?.id);
   if (!move) return undefined;
-  if (move.from.chat === move.to.chat) return chat.id === move.from.chat ? { _tag: "Back", to: move.from } : undefined;
+  const back = (to: Position & { readonly chat: string }): ChatMove => {
+    const held = new Set(chainOf(history, to.tip));
+    const leaving = chainOf(history, chat.tip).filter((turn) => turn.seq > move.seq && !held.has(turn));
+    return { _tag: "Back", to, leaving };
+  };
+  if (move.from.chat === move.to.chat) return chat.id === move.from.chat ? back(move.from) : undefined;
   if (chat.id === move.from.chat && move.to.chat !== undefined) return undefined;
   // The old chat may have carried on since.
   const old = chatOf(head, move.from.chat);
-  return { _tag: "Back", to: old ? positionOf(old) : move.from };
+  return back(old ? positionOf(old) : move.from);
 };
 
 /** The files that still hold the work of the selected turns. */
-export const filesAhead = ({ changes }: Selection): Array<string> => netFileChanges(changes).map(({ path }) => path);
+export const filesAhead = ({ changes }: Pick<Selection, "changes">): Array<string> =>
+  netFileChanges(changes).map(({ path }) => path);

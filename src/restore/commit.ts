@@ -16,7 +16,7 @@ import { Workspace } from "../workspace/workspace.js";
 import { Applier } from "./applier.js";
 import { filesAhead, positionOf } from "./chat-move.js";
 import type { ChatHandle } from "./chat-port.js";
-import { type Action, writes } from "./decide.js";
+import { type Action, keepsLinks, writes } from "./decide.js";
 import type { Intent } from "./intent.js";
 import { asDone, type Outcome, outcomeOf } from "./outcome.js";
 import type { Plan } from "./planner.js";
@@ -34,31 +34,28 @@ const outdates = ({ selection, paths }: Plan, entries: ReadonlyArray<Entry>): bo
   });
 };
 
-/** Writing through a hard link that the reversed changes themselves made would change a file that they did not. */
-const keepsLinks = (inode: number, reverses: Action["reverses"]): boolean =>
-  !reverses.some(
-    ({ before, after }) =>
-      after._tag === "File" && after.inode === inode && !(before._tag === "File" && before.inode === inode),
-  );
-
 /** A rename would part a file from its other links, or take it from another owner who lets the user write it. */
-const isInPlace = ({ path, from, to, reverses }: Action, isAnothers: (path: string) => boolean): boolean =>
-  from._tag === "File" &&
-  to._tag === "File" &&
-  (from.inode === undefined
+const isInPlace = (action: Action, isAnothers: (path: string) => boolean): boolean => {
+  const { path, from, to } = action;
+  if (from._tag !== "File" || to._tag !== "File") return false;
+  return from.inode === undefined
     ? from.mode === to.mode && (from.mode & 0o022) !== 0 && isAnothers(path)
-    : keepsLinks(from.inode, reverses));
+    : keepsLinks(action);
+};
 
 const moveOf = (plan: Plan, to: Position): Intent["move"] => {
   const { request, selection, move, live } = plan;
   const cut = move?._tag === "Cut" ? move : undefined;
   const stays = (turn: number) => cut !== undefined && cut.cut.call === undefined && turn < cut.turn.turn;
+  const left = move?._tag === "Back" ? move.leaving.toReversed().flatMap(({ changes }) => changes) : [];
+  const ahead =
+    request.kind === "rewind" && request.only === "chat" ? selection.changes : left.filter(({ inEffect }) => inEffect);
   return {
     from: positionOf(selection.chat),
     to,
     live,
     told: cut?.cut.call === undefined ? cut?.turn.told : undefined,
-    stay: request.kind === "rewind" && request.only === "chat" ? filesAhead(selection) : [],
+    stay: filesAhead({ changes: ahead }),
     partial: selection.changes.some(({ author }) => author._tag === "Step" && stays(author.turn)),
   };
 };

@@ -33,6 +33,14 @@ const NEW_FOLDER: FileState = { _tag: "Directory", mode: 0o755 };
 
 export const writes = ({ from, to, skip }: Action): boolean => !skip && from !== to && !sameState(from, to);
 
+/** Whether a file's other hard links change with it. Not if the reversed changes made the link: they did not change those. */
+export const keepsLinks = ({ from, to, reverses }: Action): boolean => {
+  const inodeOf = (state: FileState) => (state._tag === "File" ? state.inode : undefined);
+  const inode = inodeOf(from);
+  const madeLink = reverses.some(({ before, after }) => inodeOf(after) === inode && inodeOf(before) !== inode);
+  return inode !== undefined && to._tag === "File" && !madeLink;
+};
+
 const firstSelected = ({ selected, foreign }: PathPlan): number =>
   Math.min(selected[0]?.seq ?? Infinity, foreign[0]?.seq ?? Infinity);
 

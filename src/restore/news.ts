@@ -61,9 +61,7 @@ export const endRestore = (head: Head, done: Intent): Array<JournalRecord> => {
   const agreesAgain = neverHeard(to.chat) || (exactRedo && from.chat === to.chat);
   const news =
     kind === "redo"
-      ? agreesAgain
-        ? undefined
-        : files
+      ? joinLines([agreesAgain ? undefined : files, staleNews(move.stay)])
       : joinLines([move.told, move.partial ? files : undefined, staleNews([...move.stay, ...unequal])]);
   const moved: Move = { id, from, to, news, withdraws: undoes };
   return [ended, { _tag: live ? "MoveOffered" : "ChatMoved", ...moved }];

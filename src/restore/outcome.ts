@@ -5,7 +5,7 @@ import type { RestoreKind } from "../model/record.js";
 import { listed, printable } from "../model/text.js";
 import { lockfileNote, shellStepsOf } from "./cautions.js";
 import type { Cut } from "./chat-port.js";
-import { type Action, otherAuthors, writes } from "./decide.js";
+import { type Action, keepsLinks, otherAuthors, writes } from "./decide.js";
 import type { Intent } from "./intent.js";
 import { NOT_EMPTY } from "./news.js";
 import type { Plan } from "./planner.js";
@@ -111,6 +111,7 @@ export const outcomeOf = (plan: Plan, actions: ReadonlyArray<Action>, status: St
     skip && !skip.quiet ? `${printable(path)} (${printable(skip.reason)})` : [],
   );
   const stay = folders.filter(({ skip }) => skip?.reason === NOT_EMPTY).map(({ path }) => printable(path));
+  const linked = actions.filter((action) => writes(action) && keepsLinks(action)).map(({ path }) => printable(path));
   const partly = request.kind === "undo" && request.paths !== undefined;
   return {
     applied: status === "applied",
@@ -128,10 +129,11 @@ export const outcomeOf = (plan: Plan, actions: ReadonlyArray<Action>, status: St
       ...(plan.nothing !== undefined && status !== "busy" ? [plan.nothing] : []),
       ...plan.notes,
       ...(stay.length > 0 && !partly ? [`Folders that stay because they hold other files: ${listed(stay)}.`] : []),
+      ...(linked.length > 0 ? [`Hard-linked, so their other names change too: ${listed(linked)}.`] : []),
       ...lockfileNote(actions.filter(writes).map(({ path }) => path)),
     ],
     movesChat: move !== undefined,
-    prompts: move?._tag === "Cut" ? move.prompts : 0,
+    prompts: move?._tag === "Cut" ? move.prompts : (move?.leaving.length ?? 0),
     prompt: move?._tag === "Cut" && move.cut.call === undefined ? wholePrompt(move.turn, plan.contents.get) : undefined,
     move: liveMoveOf(plan, restore ?? ""),
   };

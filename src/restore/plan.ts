@@ -9,6 +9,8 @@ import { isBinary, mergeBack } from "./merge.js";
 export interface OnDisk extends Seen {
   /** An ancestor that is a link or a file. */
   readonly blockedBy?: string | undefined;
+  /** For a file that the selected changes made: when the file system first had it, if it says. */
+  readonly bornAt?: number | undefined;
   /** For a folder, the paths in it. For nothing, the ancestors that are missing too. */
   readonly children?: ReadonlyArray<string> | undefined;
   readonly missingParents?: ReadonlyArray<string> | undefined;
@@ -47,6 +49,7 @@ export interface PathPlan extends PathInput {
 }
 
 export const UNSURE = "may be hand-edited";
+const DELETED_SINCE = "deleted since";
 
 const mergeStates = (
   current: FileState,
@@ -55,7 +58,7 @@ const mergeStates = (
   contents: Contents,
 ): FileState | string => {
   if (before._tag === "Absent") return "would be deleted";
-  if (current._tag === "Absent") return "deleted since";
+  if (current._tag === "Absent") return DELETED_SINCE;
   if (current._tag !== "File" || after._tag !== "File" || before._tag !== "File") return "cannot be merged";
   const mode = current.mode === after.mode ? before.mode : current.mode;
   const withContent = ({ hash, size }: Pick<File, "hash" | "size">): File => ({ _tag: "File", hash, size, mode });
@@ -104,7 +107,8 @@ const walkBack = (changes: ReadonlyArray<RecordedChange>, disk: Seen, otherWork:
       : sameState(before, change.after)
         ? file.state
         : mergeStates(file.state, change.after, before, contents);
-    if (typeof next === "string") return { diverged: true, merged: next };
+    if (typeof next === "string")
+      return { diverged: true, merged: disk.state._tag === "Absent" ? DELETED_SINCE : next };
     diverged ||= !stepsBack;
     become(next);
     index = first - 1;

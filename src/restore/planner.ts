@@ -88,10 +88,12 @@ const make = Effect.gen(function* () {
       const names =
         state._tag === "Directory" ? tolerate("any", () => workspace.disk.list(workspace.absolute(path))) : undefined;
       const missingParents = state._tag === "Absent" ? ancestorsOf(path).filter(isMissing) : undefined;
+      const wasMade = state._tag === "File" && own.get(path)?.[0]?.before._tag === "Absent";
       const disk: OnDisk = {
         state,
         stamp,
         blockedBy,
+        bornAt: wasMade ? workspace.bornAt(path) : undefined,
         missingParents,
         children: names?.map((name) => childOf(path, name)),
       };

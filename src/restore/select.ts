@@ -93,8 +93,10 @@ const selectUndo = (head: Head, history: History, request: Extract<Request, { ki
   // A folder goes with the files in it.
   const encloses = (change: RecordedChange) =>
     isFolderChange(change) && paths?.some((wanted) => isWithin(wanted, change.path));
+  // Naming a turn also looks again at files that were once found already back: a stash may have been popped since.
+  const counts = (change: RecordedChange) => change.inEffect || (change.foundBack && target !== undefined);
   const inEffect = (turn: Turn) =>
-    turn.changes.filter((change) => change.inEffect && (named(change) || encloses(change)));
+    turn.changes.filter((change) => counts(change) && (named(change) || encloses(change)));
   const comesToSomething = (changes: ReadonlyArray<RecordedChange>) => comeToSomething(changes.filter(named));
   const what = paths ? " in those paths" : "";
 
@@ -186,9 +188,12 @@ const selectRedo = (head: Head, history: History, request: Extract<Request, { ki
     const edit = history.changes.findLast(({ author, seq }) => author._tag === "Step" && isPast(author.chat, seq));
     if (restore && restore.seq > (edit?.seq ?? 0)) return chosen(chat, restore);
     if (!restore && !edit && !history.whole) return undefined;
+    const others = history.restores.findLast((found) => found.inEffect && found.kind !== "redo");
     const nothing = restore
       ? `Nothing to redo: the agent has changed files since ${restore.id}. To reverse it all the same, name it: redo ${restore.id}.`
-      : "Nothing to redo.";
+      : others && request.chat === undefined
+        ? `Nothing to redo in the chat that was active last. To reverse another chat's ${others.kind}, name it: redo ${others.id}.`
+        : "Nothing to redo.";
     return Either.right(nothingSelected(chat, nothing));
   });
 };

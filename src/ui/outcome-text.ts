@@ -39,9 +39,7 @@ const tally = ({ files, folders, gaps, movesChat, prompts, kind }: Outcome, done
   const ofFiles = counts.join(", ") || (folders > 0 ? `${verbs.restore} ${count(folders, "folder")}` : already);
   const leave = done ? "left" : prompts === 1 ? "leaves" : "leave";
   const ofChat =
-    kind === "redo" || prompts === 0
-      ? `the chat ${done ? "went" : "goes"} back`
-      : `${count(prompts, "prompt")} ${leave} the chat`;
+    prompts === 0 ? `the chat ${done ? "went" : "goes"} back` : `${count(prompts, "prompt")} ${leave} the chat`;
   return movesChat ? `${ofFiles} · ${ofChat}` : ofFiles;
 };
 

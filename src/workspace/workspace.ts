@@ -98,6 +98,7 @@ export const makeWorkspace = (disk: DiskService, host: HostService, root: string
       ancestorsOf(path)
         .map((folder) => disk.probe(absolute(folder))?.ctimeMs ?? 0)
         .find((at) => at >= since),
+    bornAt: (path: string): number | undefined => disk.probe(absolute(path))?.birthtimeMs || undefined,
     isFolder: (path: string): boolean => disk.probe(absolute(path))?.isDirectory() === true,
     /** Whether it belongs to someone else. Root can give a new file to anyone, so nothing is another's to root. */
     isAnothers: (path: string): boolean => {

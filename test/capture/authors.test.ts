@@ -248,15 +248,30 @@ describe("overlapping steps", () => {
     await other.turn("echo more >> a.txt; echo b > b.txt");
     const undone = await w.undo({ chat: other.id });
     expect(undone.actions).toEqual({ "b.txt": "delete" });
-    expect(undone.gaps).toEqual([expect.stringMatching(/another turn was about to edit.*\(a\.txt\)/)]);
+    expect(undone.notes).toEqual([expect.stringMatching(/counts as another turn's.*\(a\.txt\)/)]);
   });
 
-  test("but a file that such a chat waits on, and the command leaves alone, is no gap", async () => {
+  test("but a file that such a chat waits on, and the command leaves alone, is not", async () => {
     const { w, chat } = await started();
     await (await chat.openEdit("a.txt")).wait();
     const other = w.chat();
     await other.turn("echo b > b.txt");
-    expect((await w.undo({ chat: other.id })).gaps).toEqual([]);
+    expect((await w.undo({ chat: other.id })).notes).toEqual([]);
+  });
+
+  test("an edit that has yet to end is not swallowed by another chat's restore of its file", async () => {
+    const { w, chat } = await started();
+    await chat.write("a.txt", lines({ 5: "one" }));
+    await chat.end();
+    const other = w.chat();
+    await other.prompt();
+    const step = await other.openEdit("a.txt");
+    w.write("a.txt", lines({ 5: "one", 30: "two" }));
+    await w.undo({ target: 1, onDivergence: "merge" });
+    await step.close();
+    await other.end();
+    await w.undo({ target: 2, onDivergence: "merge" });
+    expect(w.read("a.txt")).toBe(lines());
   });
 
   test("K8: a change while shell steps of two chats are open goes to one of them, unsure", async () => {
@@ -269,6 +284,7 @@ describe("overlapping steps", () => {
     await Promise.all([chat.end(), other.end()]);
     expect((await w.log({ all: true })).turns.map(({ files }) => files.length)).toEqual([0, 1]);
     expect(await fileOf(w, { target: 1 })).toMatchObject(UNSURE);
+    expect((await w.undo({ target: 2 })).text).toMatch(/Step 2\.1 .* counts as another turn's.*\(x\.txt\)/);
   });
 
   test("a restore is never an open step's work", async () => {

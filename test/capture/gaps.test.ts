@@ -1,6 +1,7 @@
 // What cannot be captured is named, when it happens and in the plan.
 import fs from "node:fs";
 import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { isPartial } from "../../src/ui/outcome-facts.js";
 import { world } from "../support/world.js";
@@ -311,5 +312,56 @@ describe("K19: cost", () => {
     w.write("store/settings.json", '{"resident": false}');
     await w.chat().turn("echo a > a.txt");
     expect((await w.undo()).actions).toEqual({ "a.txt": "delete" });
+  });
+});
+
+describe("work out of the scan's sight", () => {
+  const withDist = () => {
+    const w = world({ ".gitignore": "dist\n", "dist/notes.md": "precious", "a.txt": "a" });
+    w.sh("git init -q");
+    return w;
+  };
+
+  test("a bare undo says that it passes over such a turn", async () => {
+    const w = withDist();
+    const chat = w.chat();
+    await chat.turn({ "a.txt": "good" });
+    await chat.turn("echo junk > dist/notes.md");
+    expect((await w.undo()).text).toMatch(/Passed over turn 2,[^]*Not scanned.*: dist\./);
+  });
+
+  test("a step that runs in such a folder is warned of, and named in the plan", async () => {
+    const w = withDist();
+    const chat = w.chat();
+    await chat.prompt();
+    chat.cwd = w.path("dist");
+    expect((await chat.shell("true")).said).toContain("dist is not scanned");
+    await chat.end();
+    expect((await w.undo({ target: 1 })).text).toContain("ran in the unscanned folder dist.");
+  });
+
+  test.each([
+    ["mv dist/notes.md notes.md", "only copy"],
+    ["mv ../home/mine.md notes.md", "only copy"],
+    ["cp dist/notes.md notes.md", undefined],
+    ["mv a.txt notes.md", undefined],
+    ["mv a.txt notes.md; echo more >> notes.md", undefined],
+    ["ln a.txt notes.md", undefined],
+  ])("after %s, an undo asks first if it would delete the %s", async (command, reason) => {
+    const w = withDist();
+    w.write("../home/mine.md", "mine");
+    await sleep(100);
+    await w.chat().turn(command);
+    expect((await w.undo({ dryRun: true })).confirm).toEqual(reason ? [expect.stringContaining(reason)] : []);
+  });
+
+  test("and if an excluded file was copied in one step and removed in the next", async () => {
+    const w = world({ ".takebackignore": ".env\n", ".env": "secret" });
+    const chat = w.chat();
+    await chat.turn(async () => {
+      await chat.shell("cp .env copy");
+      await chat.shell("rm .env");
+    });
+    expect((await w.undo({ confirmed: false })).status).toBe("needs-confirmation");
   });
 });

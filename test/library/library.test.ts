@@ -207,3 +207,13 @@ test("a fork gives back the whole of a long prompt", async () => {
   await (await (await opened(w)).chat("c1").prompt(prompt)).end();
   expect(w.json("fork", 1).prompt).toBe(prompt);
 });
+
+test("a redo that takes later turns out of the chat says so, and tells the model of their files", async () => {
+  const { w, chat } = await twoTurns();
+  const { restore } = await (await chat.planRewind(2)).apply();
+  const turn = await chat.prompt("three");
+  await turn.step({ tool: "write", paths: ["c.txt"] }, () => w.write("c.txt", "c"));
+  await turn.end();
+  expect((await (await chat.planRedo(restore)).apply()).text).toContain("1 prompt left the chat");
+  expect(await contextOf(chat)).toMatch(/hold changes made after this point in the chat: c\.txt\./);
+});

@@ -198,3 +198,11 @@ describe("K7: whichever tool did it", () => {
     });
   });
 });
+
+test("K24: a plan names a file whose other hard links go back with it", async () => {
+  const w = world({ "a.txt": "0" });
+  await w.chat().turn({ "a.txt": "1" });
+  w.sh("ln a.txt ../home/backup");
+  expect((await w.undo()).notes).toEqual(["Hard-linked, so their other names change too: a.txt."]);
+  expect(w.read("../home/backup")).toBe("0");
+});

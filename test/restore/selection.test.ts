@@ -255,3 +255,35 @@ describe("K26: the model hears when files and chat disagree", () => {
     expect(w.exists("a.ts")).toBe(true);
   });
 });
+
+describe("a file that an undo finds already back", () => {
+  test("is the turn's again once the turn that moved it away is undone", async () => {
+    const w = world();
+    const chat = w.chat();
+    await chat.turn({ "a.txt": "a" });
+    await chat.turn("mv a.txt b.txt");
+    await w.undo({ target: 1 });
+    await w.undo({ target: 2 });
+    expect((await w.log()).turns.map(({ state }) => state)).toEqual(["undone", "done"]);
+    expect((await w.undo()).actions).toEqual({ "a.txt": "delete" });
+    expect((await w.undo()).status).toBe("nothing");
+  });
+
+  test("can be undone by name after a person has brought it forward again", async () => {
+    const w = world({ "a.txt": "0" });
+    await w.chat().turn({ "a.txt": "1" });
+    w.write("a.txt", "0");
+    await w.undo();
+    w.write("a.txt", "1");
+    expect((await w.undo({ target: 1 })).actions).toEqual({ "a.txt": "restore" });
+    expect((await w.undo({ target: 1 })).status).toBe("nothing");
+  });
+});
+
+test("a bare redo names another chat's undo, and does not reverse it", async () => {
+  const w = world();
+  await w.chat().turn({ "a.txt": "a" });
+  await w.undo();
+  await w.chat().turn({});
+  expect(await w.redo()).toMatchObject({ status: "nothing", text: expect.stringContaining("redo r1") });
+});
