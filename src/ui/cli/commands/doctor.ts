@@ -19,8 +19,7 @@ export interface Section {
 const lastEvents = Effect.gen(function* () {
   const last = new Map<string, number>();
   for (const project of yield* (yield* Projects).all) {
-    const chats = yield* Effect.flatMap(Journal, (journal) => journal.head).pipe(
-      Effect.provide(Journal.Default),
+    const chats = yield* Effect.flatMap(Journal.build, (journal) => journal.head).pipe(
       Effect.provideService(Project, project),
       Effect.match({ onSuccess: (head) => head.chats, onFailure: () => [] }),
     );

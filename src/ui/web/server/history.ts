@@ -2,7 +2,6 @@
 import * as Path from "node:path";
 import * as Effect from "effect/Effect";
 import * as Either from "effect/Either";
-import * as Layer from "effect/Layer";
 import { agents } from "../../../agents/registry.js";
 import { changesFor, type Comparison, readerOf, Timeline } from "../../../api/timeline.js";
 import { allRunning, restoreView, timeOf, turnView } from "../../../api/views.js";
@@ -72,7 +71,7 @@ const rowOf = ({ head, history }: Reading, happening: Happening, filesOf: (turn:
 export const historyCalls = Effect.gen(function* () {
   const [project, config, objects] = [yield* Project, yield* Config, yield* Objects];
   // A journal keeps only what its last reading decoded, so this one is not shared with plans, which read little.
-  const journal = yield* Effect.provide(Journal, Layer.fresh(Journal.Default));
+  const journal = yield* Journal.build;
   const [timeline, recorder, portOf, live] = [yield* Timeline, yield* Recorder, yield* ChatPorts, yield* Live];
   const [fileRow, handEdits] = [makeFileRows(), makeHandEdits(yield* Workspace)];
   let latest: Reading | undefined;
