@@ -1,5 +1,6 @@
 // The payloads and the chat file in the fixtures were written by Gemini CLI 0.72.0, then trimmed.
 import * as Fs from "node:fs";
+import * as Path from "node:path";
 import * as Effect from "effect/Effect";
 import { describe, expect, test } from "vitest";
 import { chat } from "../../src/agents/gemini-cli/chat.js";
@@ -60,6 +61,17 @@ describe("hook payloads", () => {
       agent.decode({ ...payloads.beforeWrite, cwd: home.path("."), tool_name, tool_input }),
     );
     expect(events.map((event) => event._tag === "BeforeTool" && (event.paths ?? "a shell step"))).toEqual([watched]);
+  });
+
+  test.each([
+    ["/p", "a%20b", ["a%20b", "/p/a b"]],
+    ["/p", "a%2520b", ["a%2520b", "/p/a%20b", "/p/a b"]],
+    ["/p%20q", "a", ["a", "/p q/a"]],
+    ["/p", "100%", ["100%"]],
+    ["/p", "a%00b", ["a%00b"]],
+  ])("in %s, a write to %s watches %j", async (cwd, file_path, paths) => {
+    const events = await eventsOf({ ...payloads.beforeWrite, cwd, tool_input: { file_path } });
+    expect(events).toMatchObject([{ paths: paths.map((path, n) => (n > 0 ? Path.resolve(path) : path)) }]);
   });
 
   test("the files that a prompt names with @ are not kept as part of it", async () => {

@@ -27,6 +27,27 @@ test("an edit whose path Gemini CLI guesses, and a subagent's edit, are undone w
   expect(files()).toEqual(["old\n", undefined, undefined]);
 });
 
+test("edits whose paths Gemini CLI percent-decodes are undone", async () => {
+  const { sandbox, turn, write } = await connect(gemini);
+  const names = ["my notes.md", "app/[id]/page.tsx", "two words.txt", "100%.txt"];
+  for (const name of names) sandbox.write(name, "old\n");
+  const replace = (file_path: string) => ({
+    name: "replace",
+    input: { file_path, instruction: "edit", old_string: "old", new_string: "new" },
+  });
+  await turn(
+    undefined,
+    "Encode",
+    gemini.write("my%20notes.md", "new\n"),
+    replace(sandbox.path("app/%5Bid%5D/page.tsx")),
+    replace("two%20words.txt"),
+    write("100%.txt", "new\n"),
+  );
+  expect(names.map((name) => sandbox.read(name))).toEqual(names.map(() => "new\n"));
+  await sandbox.takeback("undo", "1");
+  expect(names.map((name) => sandbox.read(name))).toEqual(names.map(() => "old\n"));
+});
+
 test("hooks installed both ways record once, and the same words twice are two turns", async () => {
   const { sandbox, model, turn, move, write } = await connect(gemini);
   await sandbox.succeed("takeback", "init", "gemini-cli", "--project");

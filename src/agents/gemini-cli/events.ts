@@ -65,18 +65,41 @@ const editedPath = ({ tool_name, tool_input }: Call): string | undefined =>
 /** Calls have no ids. An edit is known by its path alone, because the user may change the rest before approving it. */
 const idOf = (call: Call): string => shortHash(JSON.stringify([call.tool_name, editedPath(call) ?? call.tool_input]));
 
+/** Gemini CLI percent-decodes the whole of a path, its folder included, and keeps one that does not decode. */
+const decoded = (path: string): string => {
+  try {
+    return path.includes("%00") ? path : decodeURIComponent(path);
+  } catch {
+    return path;
+  }
+};
+
+/** `replace` decodes a relative path twice. Every spelling is watched, since one that does not change is not kept. */
+const spellingsOf = (path: string, cwd: string): ReadonlyArray<string> => {
+  const whole = Path.resolve(cwd, path);
+  const once = decoded(whole);
+  return once === whole ? [path] : [path, once, decoded(once)];
+};
+
+/** The folder that relative paths start from. */
+interface Folder {
+  readonly cwd: string;
+  readonly exists: (path: string) => boolean;
+}
+
 /** The files that an edit may write, or `undefined` where Gemini CLI is going to search for the one that was meant. */
-const pathsOf = (call: Call, exists: (path: string) => boolean): ReadonlyArray<string> | undefined => {
+const pathsOf = (call: Call, { cwd, exists }: Folder): ReadonlyArray<string> | undefined => {
   const path = editedPath(call)?.replaceAll("\0", "");
   if (!path) return undefined;
   // A leading @ is dropped, unless something of that name exists.
-  const paths = [...new Set([path, path.replace(/^@[/\\]*/, "") || path])];
+  const names = [path, path.replace(/^@[/\\]*/, "") || path];
+  const paths = [...new Set(names.flatMap((name) => spellingsOf(name, cwd)))];
   const searches = call.tool_name === "replace" && call.tool_input.old_string !== "" && !Path.isAbsolute(path);
   return searches && !paths.some(exists) ? undefined : paths;
 };
 
-const stepOf = (call: Call, exists: (path: string) => boolean): EventBody => {
-  const paths = pathsOf(call, exists);
+const stepOf = (call: Call, folder: Folder): EventBody => {
+  const paths = pathsOf(call, folder);
   const step = { _tag: "BeforeTool", call: idOf(call), tool: call.tool_name } as const;
   if (paths) return { ...step, paths };
   const { command, is_background } = call.tool_input;
@@ -99,12 +122,12 @@ const toolAskedAbout = (details: typeof Fields.Type): string | undefined => {
 
 export const bodyOf = (
   payload: Exclude<typeof Payload.Type, { hook_event_name: "BeforeAgent" }>,
-  exists: (path: string) => boolean,
+  folder: Folder,
 ): EventBody | undefined => {
   if ("tool_name" in payload && NEVER_WRITES.includes(payload.tool_name)) return undefined;
   switch (payload.hook_event_name) {
     case "BeforeTool":
-      return stepOf(payload, exists);
+      return stepOf(payload, folder);
     case "Notification": {
       const tool = payload.notification_type === "ToolPermission" && toolAskedAbout(payload.details ?? {});
       return tool ? { _tag: "Waiting", tool } : undefined;

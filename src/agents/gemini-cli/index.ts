@@ -45,7 +45,7 @@ const decode: Agent["decode"] = (input) =>
 
     const disk = yield* Disk;
     const exists = (path: string) => disk.probe(Path.resolve(cwd, path)) !== undefined;
-    const body = bodyOf(payload, exists);
+    const body = bodyOf(payload, { cwd, exists });
     return { events: body ? [{ ...source, ...body }] : [] };
   });
 
