@@ -5,7 +5,7 @@ import { describe, expect, test, vi } from "vitest";
 import type { Answer } from "../../src/agents/agent.js";
 import { chat } from "../../src/agents/opencode/chat.js";
 import { agent } from "../../src/agents/opencode/index.js";
-import { refsOf } from "../../src/agents/opencode/messages.js";
+import { type Message, refsOf } from "../../src/agents/opencode/messages.js";
 import { capture } from "../../src/agents/opencode/plugin/capture.js";
 import type { ServerHooks } from "../../src/agents/opencode/plugin/server-api.js";
 import { setup } from "../../src/agents/opencode/setup.js";
@@ -20,7 +20,7 @@ const startPlugin = (answer: Answer = {}) => {
   const parents = new Map<string, string | undefined>();
   const session = {
     get: vi.fn(async ({ path }: { path: { id: string } }) => ({ data: { parentID: parents.get(path.id) } })),
-    messages: async () => ({ data: [] }),
+    messages: vi.fn(async () => ({ data: [] as Message[] })),
   };
   const tui = { showToast: async ({ body }: { body: { message: string } }) => ({ data: toasts.push(body.message) }) };
   const hooks = capture(
@@ -116,6 +116,45 @@ describe("capture", () => {
     await hooks["chat.message"]({ sessionID: "s" }, sent);
     expect(sent.parts).toMatchObject([{ text: "go on" }, { text: "a.txt went back", synthetic: true }]);
     expect(sent.parts[1]!.id > sent.parts[0]!.id).toBe(true);
+  });
+
+  describe("a prompt sent while a turn runs", () => {
+    const queue = async () => {
+      const { hooks, events, session } = startPlugin();
+      const sent = [message(1, { text: "running" }), message(3, { text: "queued" }), message(4, { text: "too" })];
+      for (const each of sent) await hooks["chat.message"]({ sessionID: "s" }, each);
+      session.messages.mockResolvedValue({ data: sent.map(({ message: info, parts }) => ({ info, parts })) });
+      const reply = (created: number) => {
+        const info = { id: `msg_${created}`, sessionID: "s", role: "assistant", time: { created } };
+        return hooks.event({ event: { type: "message.updated", properties: { info } } });
+      };
+      events.length = 0;
+      return { hooks, events, reply };
+    };
+
+    test("waits for the first reply that comes after it", async () => {
+      const { hooks, events, reply } = await queue();
+      await reply(2);
+      await hooks["tool.execute.before"]({ sessionID: "s", callID: "c", tool: "bash" }, { args: {} });
+      await reply(5);
+      await reply(5);
+      expect(events).toMatchObject([
+        { _tag: "BeforeTool", ref: "1" },
+        { _tag: "TurnEnd", ref: "1" },
+        { _tag: "Lineage", refs: ["1"] },
+        { _tag: "Prompt", ref: "3", prompt: "queued" },
+        { _tag: "TurnEnd", ref: "3" },
+        { _tag: "Lineage", refs: ["3", "1"] },
+        { _tag: "Prompt", ref: "4", prompt: "too" },
+      ]);
+    });
+
+    test("is still a turn if it is never answered, because it stays in the chat", async () => {
+      const { hooks, events } = await queue();
+      await hooks.event({ event: { type: "session.idle", properties: { sessionID: "s" } } });
+      const turns = events.flatMap(({ _tag, ref }) => (_tag === "Lineage" ? [] : `${_tag} ${ref}`));
+      expect(turns).toEqual(["TurnEnd 1", "Prompt 3", "TurnEnd 3", "Prompt 4", "TurnEnd 4"]);
+    });
   });
 
   test("a failure of our own warns, and neither blocks the tool nor stops later events", async () => {

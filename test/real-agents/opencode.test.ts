@@ -4,6 +4,7 @@ import { opencode } from "./drivers/opencode.js";
 import { connect } from "./harness/driver.js";
 import { type Interface, openChat, pluginScenarios } from "./harness/plugin-scenarios.js";
 import { sharedScenarios } from "./harness/scenarios.js";
+import { eventually } from "./harness/terminal.js";
 
 // Each start of OpenCode takes many seconds on a busy machine, and a test may need five.
 vi.setConfig({ testTimeout: 600_000 });
@@ -82,6 +83,29 @@ test("after OpenCode's own /undo nothing is reversed twice, and turns outlast it
   await terminal.submit("Revert last");
   // The summary is a toast, which a busy machine may take down before it has been drawn.
   await expect.poll(() => sandbox.read("a.txt"), { timeout: 90_000 }).toBeUndefined();
+});
+
+test("a prompt that waits in the queue starts its turn only when OpenCode takes it up, and gets its news", async () => {
+  const { sandbox, model, terminal, say, write, turnHasEnded } = await openChat(await connect(opencode), ui);
+  await say("Begin", write("undone.txt", "undone\n"));
+  let release: (() => void) | undefined;
+  model.script("Running job", async () => {
+    await new Promise<void>((resolve) => (release = resolve));
+    return write("running.txt", "running\n");
+  });
+  await terminal.submit("Running job");
+  await eventually(() => expect(release).toBeDefined());
+  await sandbox.takeback("undo", "1", "--force");
+  model.script("Queued job", write("queued.txt", "queued\n"));
+  await terminal.submit("Queued job");
+  await terminal.waitFor("QUEUED");
+  release?.();
+  await turnHasEnded("Queued job");
+  expect(model.lastRequest.said).toMatch(/Queued job[^]*undone\.txt/);
+
+  await terminal.submit("/takeback rewind 3 --yes");
+  await terminal.waitFor('Revert last turn · 2 "Running job" · 1 file');
+  expect([sandbox.read("running.txt"), sandbox.read("queued.txt")]).toEqual(["running\n", undefined]);
 });
 
 test("a file saved by hand while a command waits for permission is not the agent's", async () => {

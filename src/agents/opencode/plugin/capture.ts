@@ -3,8 +3,8 @@ import type { Answer } from "../../agent.js";
 import { messageOf } from "../../plugin-kit/client/command.js";
 import type { EventStream } from "../../plugin-kit/client/stream.js";
 import type { PluginEvent } from "../../plugin-kit/protocol.js";
-import { isPrompt, refOf, refsOf, textOf } from "../messages.js";
-import type { BusEvent, NewMessage, ServerHooks, ServerInput } from "./server-api.js";
+import { isPrompt, type MessageInfo, refOf, refsOf, textOf } from "../messages.js";
+import type { BusEvent, NewMessage, ServerHooks, ServerInput, StoredPart } from "./server-api.js";
 
 interface OpenCall {
   readonly tool: string;
@@ -16,6 +16,8 @@ interface OpenCall {
 /** A chat, or a subagent, from its prompt until it is idle. */
 interface Work {
   readonly calls: Map<string, OpenCall>;
+  /** Messages sent while it worked, which OpenCode has stored but not yet taken up. */
+  readonly queued: Array<NewMessage>;
   ref?: string | undefined;
   interrupted?: boolean;
   /** OpenCode has called it idle while a tool was still running. */
@@ -28,6 +30,8 @@ const TASK_ID = /\bses_\w+/;
 export const capture = ({ client, directory }: ServerInput, stream: EventStream): ServerHooks => {
   const working = new Map<string, Work>();
   const roots = new Map<string, string>();
+  /** By message, the news for a prompt that was stored before its turn began. */
+  const lateNews = new Map<string, StoredPart>();
   let queue: Promise<void> = Promise.resolve();
 
   const toast = (message: string, variant: "info" | "warning"): void =>
@@ -52,7 +56,7 @@ export const capture = ({ client, directory }: ServerInput, stream: EventStream)
   };
 
   const workOf = (session: string): Work => {
-    const work = working.get(session) ?? { calls: new Map() };
+    const work = working.get(session) ?? { calls: new Map(), queued: [] };
     working.set(session, work);
     return work;
   };
@@ -66,30 +70,62 @@ export const capture = ({ client, directory }: ServerInput, stream: EventStream)
     return answer;
   };
 
-  const lineUp = async (chat: string): Promise<void> => {
+  const lineUp = async (chat: string, prompt: MessageInfo): Promise<void> => {
     const { data } = await client.session.messages({ path: { id: chat } });
-    if (data) await send(chat, { event: "lineage", refs: refsOf(data) });
+    const earlier = data?.filter(({ info }) => info.time.created < prompt.time.created);
+    if (earlier) await send(chat, { event: "lineage", refs: refsOf(earlier) });
   };
 
-  const begin = async (session: string, { message, parts }: NewMessage): Promise<unknown> => {
+  /** Gives the part that tells the model its news, if it has any. */
+  const begin = async (session: string, { message, parts }: NewMessage): Promise<StoredPart | undefined> => {
     // A prompt may come while calls of the one before are still running.
-    const work: Work = { calls: workOf(session).calls };
+    const { calls, queued } = workOf(session);
+    const work: Work = { calls, queued };
     working.set(session, work);
-    if ((await chatOf(session)) !== session) return send(session, { event: "subagent-start" });
-    if (!isPrompt({ info: message, parts }))
-      return send(session, { event: "prompt", prompt: "", continues: parts[0]?.text?.match(TASK_ID) ?? [] });
+    if ((await chatOf(session)) !== session) {
+      await send(session, { event: "subagent-start" });
+      return undefined;
+    }
+    if (!isPrompt({ info: message, parts })) {
+      await send(session, { event: "prompt", prompt: "", continues: parts[0]?.text?.match(TASK_ID) ?? [] });
+      return undefined;
+    }
 
-    await lineUp(session);
+    await lineUp(session, message);
     work.ref = refOf(message);
     const { context } = await send(session, { event: "prompt", prompt: textOf(parts) });
-    if (!context) return;
+    if (!context) return undefined;
     // Parts are ordered by id.
     const id = `${parts.at(-1)?.id}t`;
-    parts.push({ id, sessionID: session, messageID: message.id, type: "text", text: context, synthetic: true });
+    return { id, sessionID: session, messageID: message.id, type: "text", text: context, synthetic: true };
   };
 
-  const endTurn = async (session: string, work: Work): Promise<void> => {
-    await send(session, { event: "turn-end", how: work.interrupted ? "interrupted" : "done" });
+  const sendEnd = (session: string): Promise<Answer> =>
+    send(session, { event: "turn-end", how: working.get(session)?.interrupted ? "interrupted" : "done" });
+
+  /** Begins the turns of the messages that were queued by this time. */
+  const takeUp = async (session: string, time = Infinity): Promise<void> => {
+    const queued = working.get(session)?.queued ?? [];
+    const due = queued.filter(({ message }) => message.time.created <= time);
+    for (const sent of queued.splice(0, due.length)) {
+      if (isPrompt({ info: sent.message, parts: sent.parts })) await sendEnd(session);
+      const news = await begin(session, sent);
+      if (news) lateNews.set(sent.message.id, news);
+    }
+  };
+
+  const receive = async (session: string, sent: NewMessage): Promise<void> => {
+    const work = working.get(session);
+    if (work && !work.ending && (await chatOf(session)) === session) return void work.queued.push(sent);
+    await takeUp(session);
+    const news = await begin(session, sent);
+    if (news) sent.parts.push(news);
+  };
+
+  const endTurn = async (session: string): Promise<void> => {
+    // A prompt that was never answered is in the chat all the same.
+    await takeUp(session);
+    await sendEnd(session);
     working.delete(session);
   };
 
@@ -100,13 +136,13 @@ export const capture = ({ client, directory }: ServerInput, stream: EventStream)
     work.calls.delete(call);
     const ranMs = open.answeredAt === undefined ? undefined : Date.now() - open.answeredAt;
     await send(session, { event: "after-tool", call, tool: open.tool, ranMs });
-    if (work.ending && work.calls.size === 0) await endTurn(session, work);
+    if (work.ending && work.calls.size === 0) await endTurn(session);
   };
 
   /** After an interrupt the first idle comes while the tool is still writing, and a second follows. */
   const idle = async (session: string): Promise<void> => {
     const work = working.get(session);
-    if (work && (work.ending || work.calls.size === 0)) return endTurn(session, work);
+    if (work && (work.ending || work.calls.size === 0)) return endTurn(session);
     if (work) work.ending = true;
   };
 
@@ -120,6 +156,11 @@ export const capture = ({ client, directory }: ServerInput, stream: EventStream)
           const work = working.get(properties.sessionID ?? "");
           if (work && properties.error?.name === "MessageAbortedError") work.interrupted = true;
         };
+      case "message.updated": {
+        // A fork cuts by time, so a reply goes with the prompt before it. Its `parentID` may name a compaction instead.
+        const { role, sessionID, time } = properties.info;
+        return role === "assistant" ? () => takeUp(sessionID, time.created) : undefined;
+      }
       case "message.part.updated": {
         // A tool that fails or is refused gets no hook after it. A fork replays old parts, whose calls are not open.
         const { sessionID, callID, state } = properties.part;
@@ -145,7 +186,14 @@ export const capture = ({ client, directory }: ServerInput, stream: EventStream)
   };
 
   return {
-    "chat.message": ({ sessionID }, output) => inOrder(() => begin(sessionID, output)),
+    "chat.message": ({ sessionID }, output) => inOrder(() => receive(sessionID, output)),
+    "experimental.chat.messages.transform": (_, { messages }) =>
+      inOrder(async () => {
+        for (const { info, parts } of messages) {
+          const news = lateNews.get(info.id);
+          if (news) parts.push(news);
+        }
+      }),
     "tool.execute.before": ({ sessionID, callID: call, tool }, { args: input }) =>
       inOrder(() => {
         workOf(sessionID).calls.set(call, { tool });

@@ -30,6 +30,10 @@ export type BusEvent =
       readonly properties: { readonly sessionID?: string; readonly error?: { readonly name: string } };
     }
   | {
+      readonly type: "message.updated";
+      readonly properties: { readonly info: MessageInfo & { readonly sessionID: string } };
+    }
+  | {
       readonly type: "message.part.updated";
       readonly properties: { readonly part: Partial<ToolCall> & { readonly state?: { readonly status: string } } };
     }
@@ -46,13 +50,20 @@ export type BusEvent =
       readonly properties: { readonly requestID: string; readonly sessionID: string };
     };
 
+export type StoredPart = Part & { readonly id: string; readonly sessionID: string; readonly messageID: string };
+
 export interface NewMessage {
   readonly message: MessageInfo;
-  readonly parts: Array<Part & { readonly id: string; readonly sessionID: string; readonly messageID: string }>;
+  readonly parts: Array<StoredPart>;
 }
 
 export interface ServerHooks {
   "chat.message"?(input: { readonly sessionID: string }, output: NewMessage): Promise<void>;
+  /** The chat as the model is about to get it. What is added here is not stored. */
+  "experimental.chat.messages.transform"?(
+    input: unknown,
+    output: { readonly messages: ReadonlyArray<{ readonly info: MessageInfo; readonly parts: Array<StoredPart> }> },
+  ): Promise<void>;
   "tool.execute.before"?(call: ToolCall, output: { readonly args: unknown }): Promise<void>;
   "tool.execute.after"?(call: ToolCall): Promise<void>;
   /** OpenCode does not wait for this one. */
