@@ -108,6 +108,16 @@ test("a prompt that waits in the queue starts its turn only when OpenCode takes 
   expect([sandbox.read("running.txt"), sandbox.read("queued.txt")]).toEqual(["running\n", undefined]);
 });
 
+test("a command that runs as a subtask is logged with its prompt", async () => {
+  const { sandbox, model, write } = await connect(opencode);
+  sandbox.write("~/.config/opencode/commands/part.md", "---\nsubtask: true\n---\nDo your part $ARGUMENTS\n");
+  model.script("Do your part", write("part.txt", "part\n"));
+  await sandbox.succeed("opencode", "run", "--command", "part", "now");
+  expect((await sandbox.takeback("log")).turns).toMatchObject([
+    { prompt: "Do your part now", files: [{ path: "part.txt" }] },
+  ]);
+});
+
 test("a file saved by hand while a command waits for permission is not the agent's", async () => {
   const connected = await connect(opencode);
   connected.sandbox.write("opencode.json", { permission: { bash: "ask" } });

@@ -3,6 +3,8 @@
 export interface Part {
   readonly type: string;
   readonly text?: string | undefined;
+  /** What a command that runs as a subtask has in place of a text. */
+  readonly prompt?: string | undefined;
   /** Put there by OpenCode or a plugin, and not shown to the user. */
   readonly synthetic?: boolean | undefined;
 }
@@ -26,7 +28,10 @@ export const isPrompt = ({ info, parts }: Message): boolean =>
   info.role === "user" && parts.some(({ type, synthetic }) => type !== "compaction" && !synthetic);
 
 export const textOf = (parts: ReadonlyArray<Part>): string =>
-  parts.flatMap(({ type, text = "", synthetic }) => (type === "text" && !synthetic ? [text] : [])).join("\n");
+  parts
+    .filter(({ type, synthetic }) => (type === "text" || type === "subtask") && !synthetic)
+    .map(({ text, prompt }) => text ?? prompt ?? "")
+    .join("\n");
 
 /** Newest first. */
 export const refsOf = (messages: ReadonlyArray<Message>): ReadonlyArray<string> =>
