@@ -4,6 +4,7 @@ import * as Path from "node:path";
 import * as Effect from "effect/Effect";
 import { describe, expect, test } from "vitest";
 import { chat } from "../../src/agents/claude-code/chat.js";
+import { promptRow } from "../../src/agents/claude-code/cut.js";
 import { agent } from "../../src/agents/claude-code/index.js";
 import {
   ancestry,
@@ -133,6 +134,22 @@ describe("a prompt that was queued", () => {
     const [first, ...rest] = (await decode("queued", payloads[name])).events;
     expect(first).toMatchObject({ _tag: "Prompt", prompt: "Later", ref: "q" });
     expect(rest).toHaveLength((await decode("typed", payloads[name])).events.length);
+  });
+
+  test("is one with those that left the queue with it, but not with one that was interrupted", async () => {
+    const home = scratchHome();
+    const said = (content: string, promptSource?: string) => ({ type: "user", message: { content }, promptSource });
+    const rows = [
+      said("Stopped", "queued"),
+      said("[Request interrupted by user]"),
+      said("One", "queued"),
+      { type: "attachment" },
+      said("Two", "queued"),
+    ].map((row, n) => ({ parentUuid: n > 0 ? `u${n - 1}` : null, uuid: `u${n}`, turnPromptId: `p${n}`, ...row }));
+    const transcript_path = home.write("chat.jsonl", rows.map((row) => `${JSON.stringify(row)}\n`).join(""));
+    const { events } = await home.run(agent.decode({ ...payloads.beforeWrite, transcript_path, prompt_id: "p4" }));
+    expect(events[0]).toMatchObject({ _tag: "Prompt", prompt: "One\nTwo" });
+    expect(promptRow(rows, { turn: 2, chat: "c", ref: "p4", prompt: "One\nTwo" })).toBe(rows[2]);
   });
 
   test("gets its news with the event that announced it", () => {

@@ -3,7 +3,7 @@ import * as Fs from "node:fs";
 import { expect, test } from "vitest";
 import { claudeCode } from "./drivers/claude-code.js";
 import { connect } from "./harness/driver.js";
-import type { Move } from "./harness/model.js";
+import type { Move, ToolCall } from "./harness/model.js";
 import type { Sandbox } from "./harness/sandbox.js";
 import { eventually, Terminal } from "./harness/terminal.js";
 
@@ -188,16 +188,30 @@ test("a chat made by /branch can be rewound before its first prompt", async () =
   expect(model.remembered).toEqual(["First"]);
 });
 
+/** A hook of the user's holds a turn open after its last reply, so that Claude cannot take a prompt up in it. */
+const HOLD_AT_STOP = {
+  hooks: {
+    Stop: [{ hooks: [{ type: "command", command: "touch ~/stopping; until [ -e ~/go ]; do sleep 0.1; done" }] }],
+  },
+};
+
+const inTranscript = (sandbox: Sandbox, pattern: string) =>
+  eventually(() => sandbox.succeed("grep", "-r", pattern, sandbox.path("~/.claude/projects")));
+
+/** Claude Code writes its transcript a moment late, and the scripted model is quicker than that. */
+const onceWritten =
+  (sandbox: Sandbox, prompt: string, call: ToolCall): Move =>
+  () =>
+    inTranscript(sandbox, `"role":"user","content":"${prompt}"`).then(() => call);
+
 test("a prompt that waited in the queue is a turn of its own, and can be rewound to", async () => {
-  // A hook of the user's holds the first turn open after its last reply, so that Claude cannot take the prompt up in it.
-  const hold = { type: "command", command: "touch ~/stopping; until [ -e ~/go ]; do sleep 0.1; done" };
   const { sandbox, model, terminal, turns, say, write } = await start((each) =>
-    each.write(".claude/settings.local.json", { hooks: { Stop: [{ hooks: [hold] }] } }),
+    each.write(".claude/settings.local.json", HOLD_AT_STOP),
   );
   model.script("First", write("a.txt", "one\n"));
   await terminal.submit("First");
   await eventually(() => expect(sandbox.read("~/stopping")).toBe(""));
-  model.script("Queued", write("b.txt", "two\n"));
+  model.script("Queued", onceWritten(sandbox, "Queued", write("b.txt", "two\n")));
   await terminal.submit("Queued");
   await terminal.waitFor("queued");
   sandbox.write("~/go", "");
@@ -210,6 +224,32 @@ test("a prompt that waited in the queue is a turn of its own, and can be rewound
   await terminal.press("C-u");
   await say("Third");
   expect(model.remembered).toEqual(["First"]);
+});
+
+test("prompts that leave the queue together are one turn, and leave the chat together", async () => {
+  const { sandbox, model, terminal, turns, say, write } = await start((each) => {
+    each.write(".claude/settings.local.json", HOLD_AT_STOP);
+    each.write("notes.txt", "notes\n");
+  });
+  model.script("First", write("a.txt", "one\n"));
+  await terminal.submit("First");
+  await eventually(() => expect(sandbox.read("~/stopping")).toBe(""));
+  model.script("Tidy up", onceWritten(sandbox, "Tidy up", write("b.txt", "two\n")));
+  const queued = ["Follow @notes.txt closely", "Delete the tests", "Tidy up"];
+  for (const prompt of queued) {
+    await terminal.submit(prompt);
+    await inTranscript(sandbox, `"enqueue".*${prompt}`);
+  }
+  sandbox.write("~/go", "");
+  await terminal.waitFor("Turn 2 · 1 file");
+  expect(await turns()).toMatchObject([{ prompt: queued.join("\n") }, { prompt: "First" }]);
+
+  await terminal.submit("/takeback rewind 2 --yes");
+  await terminal.waitFor(offered(queued.join("\\s+")));
+  await terminal.press("C-c");
+  await say("Third");
+  expect(model.remembered).toEqual(["First"]);
+  expect(model.lastRequest.said).not.toMatch(/closely|Delete the tests/);
 });
 
 test("what an interrupted command had done is undone", async () => {

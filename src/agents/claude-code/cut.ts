@@ -1,8 +1,8 @@
 // Which rows of a transcript make up the chat as it was at a checkpoint.
 import type { PromptHandle } from "../../restore/chat-port.js";
-import { callsOf, refOf, resultsOf, type Row, textOf } from "./transcript.js";
+import { callsOf, refOf, resultsOf, type Row, takenUpWith, textOf } from "./transcript.js";
 
-/** The row of a prompt: by its ref, or by its text where that leaves no doubt. */
+/** The first row of a prompt: by its ref, or by its text where that leaves no doubt. */
 export const promptRow = (rows: ReadonlyArray<Row>, { ref, prompt }: PromptHandle): Row | undefined => {
   const says = (row: Row): boolean => row.type === "user" && textOf(row).trim() === prompt.trim();
   if (ref === undefined) {
@@ -11,7 +11,8 @@ export const promptRow = (rows: ReadonlyArray<Row>, { ref, prompt }: PromptHandl
   }
   const candidates = rows.filter((row) => refOf(row) === ref);
   // A compaction's summary, or rows copied from another chat, may carry the ref of the prompt that follows them.
-  return candidates.find((row) => row.turnPromptId === ref) ?? candidates.findLast(says) ?? candidates[0];
+  const found = candidates.find((row) => row.turnPromptId === ref) ?? candidates.findLast(says) ?? candidates[0];
+  return found && takenUpWith(rows, found)[0];
 };
 
 /** The row of a call. For the first call of a reply it is the reply's first row, so the words that announce it go too. */

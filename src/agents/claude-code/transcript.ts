@@ -77,3 +77,13 @@ export const ancestry = (rows: ReadonlyArray<Row>, from: Row): ReadonlyArray<Row
   }
   return [...found];
 };
+
+const isQueued = (row: Row): boolean => row.promptSource === "queued";
+
+/** A prompt and those that left the queue with it, oldest first. They are one turn, whose hooks carry the last one's ref. */
+export const takenUpWith = (rows: ReadonlyArray<Row>, prompt: Row): ReadonlyArray<Row> => {
+  if (!isQueued(prompt)) return [prompt];
+  const chain = ancestry(rows, prompt);
+  const end = chain.findIndex((row) => !isQueued(row) && row.type !== "attachment");
+  return (end < 0 ? chain : chain.slice(0, end)).filter(isQueued).toReversed();
+};

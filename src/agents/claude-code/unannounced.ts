@@ -1,7 +1,7 @@
 // What Claude Code does without firing a hook is read from the end of its transcript.
 import { tolerate } from "../../disk/attempt.js";
 import type { DiskService } from "../../disk/disk.js";
-import { ancestry, parseTranscript, refOf, type Row, textOf } from "./transcript.js";
+import { ancestry, parseTranscript, refOf, type Row, takenUpWith, textOf } from "./transcript.js";
 
 /** Empty if the transcript cannot be read: it is not there before the first prompt, and no hook depends on it. */
 const tailOf = (disk: DiskService, transcript: string, length: number): Buffer =>
@@ -13,14 +13,18 @@ const PROMPT_WINDOW = 512 << 10;
 
 /**
  * A prompt sent while a turn runs fires its hook at once, under that turn's ref. If it then gets a turn of its own,
- * no hook says so. This gives the text of such a prompt, and parses only its row, since every tool call asks.
+ * no hook says so. This gives the text of such a prompt, and parses as little as it can, since every tool call asks.
  */
 export const queuedPrompt = (disk: DiskService, transcript: string, ref: string): string | undefined => {
   const tail = tailOf(disk, transcript, PROMPT_WINDOW);
   const at = tail.indexOf(`"turnPromptId":${JSON.stringify(ref)}`);
   if (at < 0) return undefined;
-  const [row] = parseTranscript(tail.subarray(tail.lastIndexOf("\n", at) + 1, tail.indexOf("\n", at) + 1)).rows;
-  return row?.promptSource === "queued" || row?.promptSource === "system" ? textOf(row) : undefined;
+  const rowsFrom = (offset: number) =>
+    parseTranscript(tail.subarray(tail.lastIndexOf("\n", offset) + 1, tail.indexOf("\n", at) + 1)).rows;
+  const [row] = rowsFrom(at);
+  if (row?.promptSource !== "queued") return row?.promptSource === "system" ? textOf(row) : undefined;
+  const sinceReply = rowsFrom(Math.max(0, tail.lastIndexOf('"type":"assistant"', at)));
+  return takenUpWith(sinceReply, row).map(textOf).join("\n");
 };
 
 /** How much is read for a lineage: more only if less did not reach far enough back. */
