@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { proposedEdits } from "../../src/agents/codex/proposal.js";
 import { patchPaths } from "../../src/agents/patch-paths.js";
 
 const patch = (...lines: string[]) => ["*** Begin Patch", ...lines, "*** End Patch", ""].join("\n");
@@ -17,6 +18,14 @@ test("names both ends of a move, and each file once", () => {
 
 test("reads indented headers and CRLF, as the agents do", () => {
   expect(patchPaths(patch("  *** Add File: a.txt ", "+a").replaceAll("\n", "\r\n"))).toEqual(["a.txt"]);
+});
+
+test("names a file both with and without the spaces that lead its name", () => {
+  expect(patchPaths(patch("*** Add File:  lead.txt", "+a"))).toEqual([" lead.txt", "lead.txt"]);
+});
+
+test("a review shows that file once, as Codex names it", () => {
+  expect(proposedEdits(patch("*** Add File:  lead.txt", "+a"))).toMatchObject([{ _tag: "Write", path: " lead.txt" }]);
 });
 
 test("passes over headers in added and removed lines", () => {

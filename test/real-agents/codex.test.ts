@@ -1,3 +1,4 @@
+import * as Fs from "node:fs";
 import { expect, test } from "vitest";
 import { appServer, codex, patch, trustHooks } from "./drivers/codex.js";
 import { connect } from "./harness/driver.js";
@@ -57,6 +58,21 @@ test("patches are undone without a scan: a move, one through the shell, and one 
   await sandbox.takeback("undo", "--on-divergence", "overwrite");
   await sandbox.takeback("undo");
   expect(files()).toEqual(["move\n", undefined, undefined, undefined]);
+});
+
+test("a patch whose file names have spaces around them is undone", async () => {
+  const { sandbox, turn } = await connect(codex);
+  sandbox.write("from.txt", "move\n");
+  const names = () => Fs.readdirSync(sandbox.project).filter((name) => name.includes(".txt"));
+  await turn(
+    undefined,
+    "Patch",
+    patch("*** Add File:  lead.txt", "+lead", "*** Add File: trail.txt ", "+trail"),
+    patch("*** Update File: from.txt", "*** Move to:  to.txt ", "@@", "-move", "+moved"),
+  );
+  expect(names()).toEqual([" lead.txt", " to.txt", "trail.txt"]);
+  await sandbox.takeback("undo");
+  expect(names()).toEqual(["from.txt"]);
 });
 
 test("a subagent's edit belongs to the turn that started it", async () => {

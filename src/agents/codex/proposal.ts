@@ -1,6 +1,6 @@
 // What one of Codex's patches would write.
 import type { ProposedEdit, Replacement } from "../../model/review.js";
-import { patchPaths } from "../patch-paths.js";
+import { codexName, patchPaths } from "../patch-paths.js";
 
 const MOVE = "*** Move to:";
 
@@ -16,11 +16,11 @@ const replacementsOf = (body: string): Array<Replacement> =>
 
 const editOf = (section: string): ProposedEdit | [] => {
   const [, verb, name = "", body = ""] = /^\*\*\* (Add|Update|Delete) File:(.*)\n([^]*)/.exec(section) ?? [];
-  const path = name.trim();
+  const path = codexName(name);
   if (verb === undefined || path === "") return [];
   if (verb === "Delete") return { _tag: "Delete", path };
   if (verb === "Add") return { _tag: "Write", path, content: textOf(body.split("\n"), "+") };
-  const movesTo = body.startsWith(MOVE) ? body.slice(MOVE.length, body.indexOf("\n")).trim() : undefined;
+  const movesTo = body.startsWith(MOVE) ? codexName(body.slice(MOVE.length, body.indexOf("\n"))) : undefined;
   return { _tag: "Replace", path, replacements: replacementsOf(body), movesTo };
 };
 
@@ -29,7 +29,8 @@ export const proposedEdits = (patch: string): Array<ProposedEdit> => {
     .replaceAll("\r\n", "\n")
     .split(/^[ \t]*(?=\*\*\* (?:(?:Add|Update|Delete) File:|End Patch))/m)
     .flatMap(editOf);
-  const shown = new Set(edits.flatMap((edit) => (edit._tag === "Replace" ? [edit.path, edit.movesTo] : edit.path)));
+  const names = edits.flatMap((edit) => (edit._tag === "Replace" ? [edit.path, edit.movesTo] : edit.path));
+  const shown = new Set(names.flatMap((name) => [name, name?.trim()]));
   // A file that the patch names in a way not understood here must not pass unseen.
   const others = patchPaths(patch).filter((path) => !shown.has(path));
   return [
