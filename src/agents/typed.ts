@@ -71,6 +71,10 @@ export const typedCommand = (prompt: string, word: string): ReadonlyArray<string
   return first === word && isCommand(args) ? args : undefined;
 };
 
+/** A mark's name can be any word, so "takeback rewind broken" is a command that may have been meant as a sentence. */
+export const mayBeSentence = ([name = "", argument, ...rest]: ReadonlyArray<string>): boolean =>
+  COMMANDS.get(name) === anyName && argument !== undefined && rest.length === 0 && /^\p{L}+$/u.test(argument);
+
 export const SLASH_COMMAND = "/takeback";
 
 /** The arguments, if the prompt is `/takeback`. Whatever follows it is never for the model, so nonsense gets the help. */

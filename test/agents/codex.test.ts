@@ -34,6 +34,18 @@ describe("hook payloads", () => {
     expect((await decode(payloads[name])).events).toMatchObject(events);
   });
 
+  test.each([
+    ["takeback rewind broken", true],
+    ["takeback mark this", true],
+    ["takeback rewind 7", false],
+    ["takeback rewind broken --yes", false],
+    ["takeback undo", false],
+  ])("the reply to %j says how to reach the model: %s", async (prompt, says) => {
+    const { reason } = JSON.parse(agent.reply({ result: "Result." }, { ...payloads.prompt, prompt }));
+    expect(reason).toMatch(says ? /^Result\.\n.*in quotes/ : /^Result\.$/);
+    expect((await decode({ ...payloads.prompt, prompt: `"${prompt}"` })).typed).toBeUndefined();
+  });
+
   test("a subagent's step is its parent chat's, and its own turn id and transcript are left out", async () => {
     const [event] = (await decode(payloads.subagentPatch)).events;
     expect(event).toMatchObject({ chat: payloads.beforeSpawn.session_id, subagent, paths: ["sub.txt"] });

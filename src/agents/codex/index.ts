@@ -1,12 +1,13 @@
 // Codex, through its command hooks. docs/agents/codex.md says what is connected and what its limits are.
 import * as Effect from "effect/Effect";
+import * as Schema from "effect/Schema";
 import { Disk } from "../../disk/disk.js";
 import { Host } from "../../disk/host.js";
 import type { AgentEvent, EventSource } from "../../model/event.js";
-import type { Agent } from "../agent.js";
+import type { Agent, Answer } from "../agent.js";
 import { hookReply } from "../hook-reply.js";
 import { decodePayload, Named } from "../payload.js";
-import { typedCommand } from "../typed.js";
+import { mayBeSentence, typedCommand } from "../typed.js";
 import { bodiesOf, commandOf, isKnownEvent, Payload, Source } from "./events.js";
 import { proposedEdits } from "./proposal.js";
 
@@ -43,12 +44,21 @@ const decode: Agent["decode"] = (input) =>
       : { events: [...events, ...linedUp] };
   });
 
+const withHint = (answer: Answer, payload: unknown): Answer => {
+  if (answer.result === undefined || !Schema.is(Payload)(payload) || !("prompt" in payload)) return answer;
+  if (!mayBeSentence(typedCommand(payload.prompt, COMMAND) ?? [])) return answer;
+  return { ...answer, result: `${answer.result}\nIf those words were for the model, send them again in quotes.` };
+};
+
+const reply: Agent["reply"] = (answer, payload) =>
+  // Only a refusal is passed on, so an accepted edit still meets Codex's own approvals.
+  hookReply("UserPromptSubmit", answer.review?.accepted ? { ...answer, review: undefined } : withHint(answer, payload));
+
 export const agent: Agent = {
   title: "Codex",
   command: COMMAND,
   decode,
-  // Only a refusal is passed on, so an accepted edit still meets Codex's own approvals.
-  reply: (answer) => hookReply("UserPromptSubmit", answer.review?.accepted ? { ...answer, review: undefined } : answer),
+  reply,
   chat: async () => (await import("./chat.js")).chat,
   setup: async () => (await import("./setup.js")).setup,
 };
