@@ -9,6 +9,7 @@ import { setup } from "../../src/agents/gemini-cli/setup.js";
 import { parseTranscript } from "../../src/agents/gemini-cli/transcript.js";
 import type { Cut } from "../../src/restore/chat-port.js";
 import payloads from "../fixtures/gemini-cli/payloads.json" with { type: "json" };
+import { world } from "../support/world.js";
 import { scratchHome } from "./scratch-home.js";
 
 /** first, go on, dropped, /rewind, go on, a long one, kept, /compress, /rewind to the copy of "kept", last. */
@@ -72,6 +73,19 @@ describe("hook payloads", () => {
   ])("in %s, a write to %s watches %j", async (cwd, file_path, paths) => {
     const events = await eventsOf({ ...payloads.beforeWrite, cwd, tool_input: { file_path } });
     expect(events).toMatchObject([{ paths: paths.map((path, n) => (n > 0 ? Path.resolve(path) : path)) }]);
+  });
+
+  test("in an IDE, an edit is undone even if its relative path started from another folder", async () => {
+    const w = world({ "nested/a.txt": "mine" });
+    w.env.GEMINI_CLI_IDE_WORKSPACE_PATH = w.root;
+    const call = { tool_input: { file_path: "a.txt" }, tool_response: {} };
+    const send = (payload) => w.hook("gemini-cli", { ...payload, ...call, cwd: w.root, session_id: "s" });
+    await send(payloads.prompt);
+    await send(payloads.beforeWrite);
+    w.write("nested/a.txt", "the agent's");
+    await send(payloads.afterWrite);
+    await send(payloads.stop);
+    expect((await w.undo()).actions).toEqual({ "nested/a.txt": "restore" });
   });
 
   test("the files that a prompt names with @ are not kept as part of it", async () => {

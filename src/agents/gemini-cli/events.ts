@@ -85,17 +85,21 @@ const spellingsOf = (path: string, cwd: string): ReadonlyArray<string> => {
 interface Folder {
   readonly cwd: string;
   readonly exists: (path: string) => boolean;
+  /** In an IDE they may start from another, which depends on the file that is open there. */
+  readonly inIde: boolean;
 }
 
 /** The files that an edit may write, or `undefined` where Gemini CLI is going to search for the one that was meant. */
-const pathsOf = (call: Call, { cwd, exists }: Folder): ReadonlyArray<string> | undefined => {
+const pathsOf = (call: Call, { cwd, exists, inIde }: Folder): ReadonlyArray<string> | undefined => {
   const path = editedPath(call)?.replaceAll("\0", "");
   if (!path) return undefined;
   // A leading @ is dropped, unless something of that name exists.
   const names = [path, path.replace(/^@[/\\]*/, "") || path];
   const paths = [...new Set(names.flatMap((name) => spellingsOf(name, cwd)))];
   const searches = call.tool_name === "replace" && call.tool_input.old_string !== "" && !Path.isAbsolute(path);
-  return searches && !paths.some(exists) ? undefined : paths;
+  if (searches && !paths.some(exists)) return undefined;
+  // A step that names a folder is scanned too.
+  return inIde && !Path.isAbsolute(path) ? [...paths, cwd] : paths;
 };
 
 const stepOf = (call: Call, folder: Folder): EventBody => {

@@ -3,6 +3,7 @@ import * as Path from "node:path";
 import * as Effect from "effect/Effect";
 import { tolerate } from "../../disk/attempt.js";
 import { Disk } from "../../disk/disk.js";
+import { Host } from "../../disk/host.js";
 import type { AgentEvent, EventSource } from "../../model/event.js";
 import type { Agent, Decoded } from "../agent.js";
 import { decodePayload, Named } from "../payload.js";
@@ -43,9 +44,9 @@ const decode: Agent["decode"] = (input) =>
     const payload = yield* decodePayload(Payload, input);
     if (payload.hook_event_name === "BeforeAgent") return yield* decodePrompt(source, payload.prompt);
 
-    const disk = yield* Disk;
+    const [disk, { env }] = [yield* Disk, yield* Host];
     const exists = (path: string) => disk.probe(Path.resolve(cwd, path)) !== undefined;
-    const body = bodyOf(payload, { cwd, exists });
+    const body = bodyOf(payload, { cwd, exists, inIde: env.GEMINI_CLI_IDE_WORKSPACE_PATH !== undefined });
     return { events: body ? [{ ...source, ...body }] : [] };
   });
 

@@ -27,6 +27,9 @@ interface Work {
 /** What a subagent's result, delivered as a message, says of its sender. */
 const TASK_ID = /\bses_\w+/;
 
+/** A warning is given once, so it stays for longer than OpenCode's five seconds. */
+const WARNING_MS = 20_000;
+
 export const capture = ({ client, directory }: ServerInput, stream: EventStream): ServerHooks => {
   const working = new Map<string, Work>();
   const roots = new Map<string, string>();
@@ -36,7 +39,9 @@ export const capture = ({ client, directory }: ServerInput, stream: EventStream)
 
   const toast = (message: string, variant: "info" | "warning"): void =>
     // There is nowhere else to say that this failed.
-    void client.tui.showToast({ body: { message, variant } }).catch(() => undefined);
+    void client.tui
+      .showToast({ body: { message, variant, duration: variant === "warning" ? WARNING_MS : undefined } })
+      .catch(() => undefined);
 
   /** Keeps events in order, and our failures from OpenCode: a hook that throws would block its tool. */
   const inOrder = (handle: () => Promise<unknown>): Promise<void> =>

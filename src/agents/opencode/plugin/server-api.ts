@@ -12,7 +12,9 @@ export interface ServerInput {
       messages(request: { path: { id: string } }): Reply<ReadonlyArray<Message>>;
     };
     readonly tui: {
-      showToast(request: { body: { title?: string; message: string; variant: "info" | "warning" } }): Reply<unknown>;
+      showToast(request: {
+        body: { title?: string; message: string; variant: "info" | "warning"; duration?: number | undefined };
+      }): Reply<unknown>;
     };
   };
 }
