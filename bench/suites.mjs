@@ -17,6 +17,9 @@ const PRINT_PEAK = [
   "data:text/javascript,process.on('exit',()=>console.error(process.resourceUsage().maxRSS))",
 ];
 
+/** Our flushes would otherwise pay for what git has left unwritten. */
+const settleDisk = () => run("sync", []);
+
 let version = 1e6;
 const change = (root, n) => fs.writeFileSync(path.join(root, fileAt(n)), contentOf(version++));
 const filesOfLastTurn = (subject) => subject.json("log", "--limit", "1").turns[0].files.length;
@@ -28,14 +31,13 @@ export const firstScan = async ({ scratch, root, files, report }) => {
     [subject, shadow] = [makeSubject(scratch, root, { resident: false }), makeShadowGit(scratch, root)];
     subject.prompt();
     const step = subject.shell();
-    // Our flushes would otherwise pay for what others have left unwritten.
-    run("sync", []);
+    settleDisk();
     peak = Number((await time("ours", () => step.before(PRINT_PEAK))).stderr) / 1024;
     await time("git", shadow.snapshot);
     step.after();
     subject.end();
   });
-  run("sync", []);
+  settleDisk();
   assert.equal(subject.json("status").scannedFiles, files);
   report.ratio("First scan", times.ours, [GIT, times.git], files >= 10_000 ? 0.5 : undefined);
   report.ratio(
@@ -70,6 +72,7 @@ export const withoutResident = async ({ scratch, root, files, report, subject, s
     await time("node", () => bareNode(scratch));
     await playTurn(subject, root, time, n);
     await time("git", shadow.snapshot);
+    settleDisk();
   });
   assert.equal(filesOfLastTurn(subject), 2);
   report.ratio("No resident: edit hook", Math.max(times["edit before"], times["edit after"]), [NODE, times.node], 3);
@@ -90,6 +93,7 @@ export const withResident = async ({ scratch, root, files, report, subject, shad
       await playTurn(subject, root, time, n);
       await rested(pid);
       await time("git", shadow.snapshot);
+      settleDisk();
     });
     assert.equal(filesOfLastTurn(subject), 2);
     const [name, slowest] = Object.entries(hooks).sort((a, b) => b[1] - a[1])[0];
@@ -119,6 +123,7 @@ export const library = async ({ root, files, report, subject, shadow, rounds }) 
   const times = await interleave({ rounds, warmUps: WARM_UPS }, async (time, n) => {
     await time("ours", () => turn.step({ tool: "shell" }, () => change(root, n)));
     await time("git", shadow.snapshot);
+    settleDisk();
   });
   await turn.end();
   assert.equal((await project.show(turn.number)).files.length, rounds + WARM_UPS);
@@ -185,11 +190,11 @@ export const largeUndo = async ({ root, files, report, subject, shadow }) => {
     changeAll();
     step.after();
     subject.end();
-    run("sync", []);
+    settleDisk();
     await time("ours", () => subject.command("undo", "--yes"));
     assert.equal(shadow.git("status", "--porcelain"), "");
     changeAll();
-    run("sync", []);
+    settleDisk();
     await time("git", () => shadow.git("reset", "--hard", "-q"));
   });
   report.ratio(`\`undo\` of ${files.toLocaleString("en")} files`, times.ours, ["`git reset --hard`", times.git], 2);
