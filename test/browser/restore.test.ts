@@ -189,3 +189,35 @@ test("the keyboard alone finds a turn and restores it", async () => {
   await you.told("Rewound to before turn 2");
   expect(files()).toEqual(BEFORE_SECOND);
 });
+
+test("Revert is inert just after a new turn has become its target", async () => {
+  const { w, turn, files, you } = await threeTurns();
+  await you.sees("Turn 3 · 1 file");
+  await you.inAnInstant(async () => {
+    await turn("fourth", { "d.txt": "d\n" });
+    await you.sees("Turn 4 · 1 file");
+    expect(await you.button("Revert last turn").isDisabled()).toBe(true);
+    await you.blunder("Revert last turn");
+    await turn("fifth", { "e.txt": "e\n" });
+    await you.sees("Turn 5 · 1 file");
+  });
+  await you.click("Revert last turn");
+  await you.told("Undid turn 5");
+  expect([files(), w.exists("d.txt"), w.exists("e.txt")]).toEqual([AT_THE_END, true, false]);
+});
+
+test("a key that is held down counts once", async () => {
+  const { files, you } = await threeTurns();
+  const { keyboard } = you.page;
+  await you.row(3).waitFor();
+  for (const key of ["j", "j"]) await keyboard.down(key);
+  expect(await you.page.evaluate("document.activeElement.textContent")).toBe("second");
+
+  await you.button("Revert last turn").focus();
+  await keyboard.down("Enter");
+  await you.sees("Turn 2 · 2 files");
+  await eventually(() => you.button("Revert last turn").isEnabled()).toBe(true);
+  await you.page.evaluate("window.clicks = 0; addEventListener('click', () => clicks++)");
+  await keyboard.down("Enter");
+  expect([await you.page.evaluate("clicks"), files()]).toEqual([0, ["two\r\n", "b\n", undefined]]);
+});

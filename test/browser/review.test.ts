@@ -152,3 +152,22 @@ test("the resident holds an edit too, and serves other hooks meanwhile", async (
   await you.click("Reject");
   expect(await waiting.decision).toMatchObject({ permissionDecision: "deny" });
 });
+
+test("an edit that has only just appeared, or taken another's place, cannot be answered", async () => {
+  const { you, edit, panel, shows } = await reviewing({ "a.txt": lines() });
+  const first = await you.inAnInstant(async () => {
+    const proposed = edit("a.txt", "line 5\n", "FIRST\n");
+    await shows("FIRST");
+    expect(await you.blunder("Accept")).toEqual([]);
+    return proposed;
+  });
+  const second = edit("a.txt", "line 6\n", "SECOND\n");
+  await panel.getByText("1 more waiting").waitFor();
+  await you.inAnInstant(async () => {
+    await you.click("Reject");
+    await shows("SECOND");
+    expect(await you.blunder("Accept")).toEqual([]);
+  });
+  await you.click("Reject");
+  for (const { decision } of [first, second]) expect(await decision).toMatchObject({ permissionDecision: "deny" });
+});

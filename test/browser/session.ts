@@ -49,6 +49,29 @@ export class Visitor {
     return this.page.getByRole("dialog");
   }
 
+  /** Does `meanwhile` with the page's timers of a second or more stopped, so that a held button stays held. */
+  async inAnInstant<A>(meanwhile: () => Promise<A>) {
+    await this.page.evaluate(`{
+      const [real, due] = [setTimeout, []];
+      window.setTimeout = (run, ms) => (ms >= 1000 ? void due.push(run) : real(run, ms));
+      window.resume = () => ((window.setTimeout = real), due.forEach((run) => run()));
+    }`);
+    const result = await meanwhile();
+    await this.page.evaluate("resume()");
+    return result;
+  }
+
+  /** Clicks without waiting for the button to be ready, and gives the calls by which the page then acted. */
+  async blunder(name: string) {
+    await this.page.evaluate(`{
+      const real = fetch;
+      window.calls = [];
+      window.fetch = (url, options) => (calls.push(url), real(url, options));
+    }`);
+    await this.button(name).click({ force: true });
+    return this.page.evaluate("calls.filter((url) => /(apply|review)$/.test(url))");
+  }
+
   async choose(checkpoint: string, item: string) {
     await this.click(`Restore ${checkpoint}`);
     await this.page.getByRole("menuitem", { name: item, exact: true }).click();

@@ -1,10 +1,11 @@
 // An edit that is waiting to be written. It takes no focus, so that a key meant for something else cannot answer it.
 import { Check, MessageSquare, X } from "lucide-preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useMemo, useState } from "preact/hooks";
 import type { ReviewAnswer } from "../../../model/review.js";
 import { count, printable } from "../../../model/text.js";
 import type { WaitingEdit } from "../protocol.js";
 import { SidesView } from "./diff/sides.js";
+import { HeldButton } from "./held-button.js";
 import { ChangeLetter, FilePath } from "./parts.js";
 
 const Countdown = ({ until }: { until: number }) => {
@@ -23,10 +24,11 @@ interface ReviewProps {
   onAnswer: (answer: ReviewAnswer) => void;
 }
 
-export const ReviewPanel = ({ edit: { agent, files, until }, waiting, onAnswer }: ReviewProps) => {
+export const ReviewPanel = ({ edit: { id, agent, files, until }, waiting, onAnswer }: ReviewProps) => {
   const [text, setText] = useState("");
-  // The second click of a double click would answer the next edit, unseen.
-  const saying = (answer: ReviewAnswer) => (event: MouseEvent) => event.detail < 2 && onAnswer(answer);
+  // An edit is shown against the file as it is now, so saving that file changes what would be accepted.
+  const subject = useMemo(() => JSON.stringify([id, files]), [id, files]);
+  const saying = (answer: ReviewAnswer) => ({ subject, sudden: true, onPress: () => onAnswer(answer) });
   return (
     <section class="review" aria-label="Review">
       <header>
@@ -57,15 +59,15 @@ export const ReviewPanel = ({ edit: { agent, files, until }, waiting, onAnswer }
           value={text}
           onInput={({ currentTarget }) => setText(currentTarget.value)}
         />
-        <button disabled={text.trim() === ""} onClick={saying({ decision: "request-changes", text })}>
+        <HeldButton disabled={text.trim() === ""} {...saying({ decision: "request-changes", text })}>
           <MessageSquare /> Request changes
-        </button>
-        <button onClick={saying({ decision: "reject" })}>
+        </HeldButton>
+        <HeldButton {...saying({ decision: "reject" })}>
           <X /> Reject
-        </button>
-        <button class="primary" onClick={saying({ decision: "accept" })}>
+        </HeldButton>
+        <HeldButton class="primary" {...saying({ decision: "accept" })}>
           <Check /> Accept
-        </button>
+        </HeldButton>
       </footer>
     </section>
   );

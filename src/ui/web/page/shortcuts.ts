@@ -22,11 +22,18 @@ const onKeyDown = (event: KeyboardEvent): void => {
   const action = typing || ctrlKey || metaKey || altKey ? undefined : KEYS.get(key);
   if (!action) return;
   event.preventDefault();
-  action();
+  if (!event.repeat) action();
+};
+
+/** A browser clicks the focused button again for as long as Enter is down. */
+const dropRepeatedEnter = (event: KeyboardEvent): void => {
+  if (event.repeat && event.key === "Enter" && event.target instanceof HTMLButtonElement) event.preventDefault();
 };
 
 export const useShortcuts = (): void =>
   useEffect(() => {
-    addEventListener("keydown", onKeyDown);
-    return () => removeEventListener("keydown", onKeyDown);
+    const mounted = new AbortController();
+    addEventListener("keydown", onKeyDown, { signal: mounted.signal });
+    addEventListener("keydown", dropRepeatedEnter, { signal: mounted.signal, capture: true });
+    return () => mounted.abort();
   }, []);

@@ -2,6 +2,7 @@
 import { ChevronLeft, ChevronRight, Search, Undo2 } from "lucide-preact";
 import { count, printable } from "../../../../model/text.js";
 import type { Board, OpenChat } from "../../protocol.js";
+import { HeldButton } from "../held-button.js";
 import type { Restores } from "../restore/use-restores.js";
 import { Mark, Restore, type RowContext, Turn } from "./rows.js";
 
@@ -18,16 +19,16 @@ export const RevertBar = ({ chat: { id, last }, restores }: { chat: OpenChat; re
         "This chat has no changes left to undo."
       )}
     </p>
-    <button
+    <HeldButton
+      subject={`${id} ${last?.turn}`}
       class="primary"
       disabled={!last}
       aria-busy={restores.working}
       aria-describedby="revert-what"
-      // The second click of a double click would take back the turn before as well.
-      onClick={({ detail }) => last && detail < 2 && restores.revert(id, last.turn)}
+      onPress={() => last && restores.revert(id, last.turn)}
     >
       <Undo2 /> Revert last turn
-    </button>
+    </HeldButton>
   </div>
 );
 
