@@ -221,3 +221,25 @@ test("a key that is held down counts once", async () => {
   await keyboard.down("Enter");
   expect([await you.page.evaluate("clicks"), files()]).toEqual([0, ["two\r\n", "b\n", undefined]]);
 });
+
+test("the page stays with its chat while another works, and goes to a new one unless it is in use", async () => {
+  const w = world();
+  const [mine, other] = [await libraryChat(w, "mine"), await libraryChat(w, "other")];
+  await other.turn("payments", { "b.txt": "b\n" });
+  await mine.turn("a bad edit", { "a.txt": "bad\n" });
+  const you = await visit((await serve(w)).url);
+  await you.sees("Turn 2 · 1 file");
+  await other.turn("a question");
+  await you.sees("Another chat is more recent: a question");
+  expect(await you.violations()).toEqual([]);
+  await you.click("Revert last turn");
+  await you.told("Undid turn 2");
+  expect([w.exists("a.txt"), w.read("b.txt")]).toEqual([false, "b\n"]);
+
+  await (await libraryChat(w, "new")).turn("a fresh start");
+  await you.click("a fresh start");
+  await (await libraryChat(w, "newer")).turn("yet another");
+  await you.sees("Another chat is more recent: yet another");
+  await you.click("Open it");
+  await you.row(5).waitFor();
+});

@@ -171,3 +171,13 @@ test("an edit that has only just appeared, or taken another's place, cannot be a
   await you.click("Reject");
   for (const { decision } of [first, second]) expect(await decision).toMatchObject({ permissionDecision: "deny" });
 });
+
+test("the panel names the prompt and the chat that an edit is for", async () => {
+  const { w, you, panel } = await reviewing();
+  const { chat, turn } = await libraryChat(w);
+  await turn("payments");
+  const review = (await chat.prompt("add refunds")).review({ tool: "write", files: { "c.txt": "c\n" } });
+  await panel.getByText("For “add refunds”, in the chat “payments”").waitFor();
+  await you.click("Reject");
+  await review;
+});

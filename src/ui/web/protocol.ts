@@ -113,7 +113,9 @@ export type Row = (TurnRow | RestoreRow | MarkRow) & { readonly seq: number };
 export interface ChatRow {
   readonly id: string;
   readonly agent: string;
+  /** Its first prompt, and its last. */
   readonly label: string;
+  readonly latest: string;
   readonly turns: number;
   readonly at: string;
   readonly running: boolean;
@@ -155,6 +157,7 @@ export interface Preview extends Outcome {
 export interface WaitingEdit {
   readonly id: string;
   readonly agent: string;
+  readonly chat: string;
   /** When the agent stops waiting. */
   readonly until: number;
   readonly files: ReadonlyArray<FileView & { readonly movesTo?: string | undefined; readonly sides: Sides }>;

@@ -2,8 +2,7 @@
 import { Settings } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
 import { printable } from "../../../model/text.js";
-import type { Input } from "../protocol.js";
-import { Chats, NoChats } from "./chats.js";
+import { Chats, LaterChat, NoChats } from "./chats.js";
 import { useAnswer, useLive } from "./client.js";
 import { DiffPane, type Focus } from "./diff/pane.js";
 import { Warning } from "./parts.js";
@@ -15,17 +14,16 @@ import { SettingsPage } from "./settings.js";
 import { useShortcuts } from "./shortcuts.js";
 import { focusOn } from "./timeline/rows.js";
 import { RevertBar, Timeline } from "./timeline/timeline.js";
+import { useBoard } from "./use-board.js";
 
 export const App = () => {
   const { revision, connected, refresh } = useLive();
-  // Until a chat or a checkpoint is chosen, the page follows the latest.
-  const [query, setQuery] = useState<Input<"board">>({ search: "", page: 0 });
+  // Until a checkpoint is chosen, the pane follows the latest.
   const [chosen, setChosen] = useState<Focus & { readonly chat: string; readonly inFront: boolean }>();
   const [inSettings, setInSettings] = useState(false);
-  const { value: board, error } = useAnswer("board", query, revision);
+  const { board, error, query, setQuery, openChat } = useBoard(revision, chosen?.chat);
   const { value: reviewing } = useAnswer("reviewing", {}, revision);
   const waiting = connected ? reviewing?.next : undefined;
-  const openChat = (chat: string) => setQuery({ chat, search: "", page: 0 });
   const restores = useRestores((movedTo) => {
     refresh();
     if (movedTo === undefined) return;
@@ -68,6 +66,7 @@ export const App = () => {
             <ReviewPanel
               key={waiting.id}
               edit={waiting}
+              chat={board?.chats.find(({ id }) => id === waiting.chat)}
               waiting={reviewing?.waiting ?? 1}
               onAnswer={(answer) => restores.review({ id: waiting.id, answer })}
             />
@@ -80,6 +79,7 @@ export const App = () => {
             <Chats chats={board.chats} current={chat.id} onChoose={openChat} />
             <div class="actions-bar">
               <RevertBar chat={chat} restores={restores} />
+              <LaterChat chats={board.chats} current={chat.id} onChoose={openChat} />
               <div role="status">
                 {restores.report && (
                   <Summary report={restores.report} onRedo={restores.redo} onDismiss={restores.dismiss} />
@@ -91,10 +91,7 @@ export const App = () => {
               search={query.search}
               onSearch={(search) => setQuery({ ...query, search, page: 0 })}
               onPage={(page) => setQuery({ ...query, page })}
-              onFocus={(next) => (
-                setChosen({ ...next, chat: chat.id, inFront: true }),
-                setQuery({ ...query, chat: chat.id })
-              )}
+              onFocus={(next) => setChosen({ ...next, chat: chat.id, inFront: true })}
             />
             {focus && (
               <DiffPane

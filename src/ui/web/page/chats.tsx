@@ -50,6 +50,21 @@ export const Chats = ({ chats, current, onChoose }: ChatsProps) => {
   );
 };
 
+/** Says so where "the last turn" may be taken to mean another chat's. */
+export const LaterChat = ({ chats, current, onChoose }: ChatsProps) => {
+  const later = chats.find(({ id, turns }) => id === current || turns > 0);
+  return later && later.id !== current ? (
+    <p class="later">
+      <span>
+        Another chat is more recent: <b>{later.latest}</b>
+      </span>
+      <button class="link" onClick={() => onChoose(later.id)}>
+        Open it
+      </button>
+    </p>
+  ) : null;
+};
+
 export const NoChats = () => (
   <div class="welcome">
     <img src="icon.svg" alt="" />

@@ -3,7 +3,7 @@ import { Check, MessageSquare, X } from "lucide-preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import type { ReviewAnswer } from "../../../model/review.js";
 import { count, printable } from "../../../model/text.js";
-import type { WaitingEdit } from "../protocol.js";
+import type { ChatRow, WaitingEdit } from "../protocol.js";
 import { SidesView } from "./diff/sides.js";
 import { HeldButton } from "./held-button.js";
 import { ChangeLetter, FilePath } from "./parts.js";
@@ -20,11 +20,12 @@ const Countdown = ({ until }: { until: number }) => {
 
 interface ReviewProps {
   edit: WaitingEdit;
+  chat: ChatRow | undefined;
   waiting: number;
   onAnswer: (answer: ReviewAnswer) => void;
 }
 
-export const ReviewPanel = ({ edit: { id, agent, files, until }, waiting, onAnswer }: ReviewProps) => {
+export const ReviewPanel = ({ edit: { id, agent, files, until }, chat, waiting, onAnswer }: ReviewProps) => {
   const [text, setText] = useState("");
   // An edit is shown against the file as it is now, so saving that file changes what would be accepted.
   const subject = useMemo(() => JSON.stringify([id, files]), [id, files]);
@@ -40,6 +41,12 @@ export const ReviewPanel = ({ edit: { id, agent, files, until }, waiting, onAnsw
           In <Countdown until={until} /> the agent’s own permissions decide
         </p>
       </header>
+      {chat?.latest && (
+        <p class="asked">
+          For <b>“{chat.latest}”</b>
+          {chat.turns > 1 && `, in the chat “${chat.label}”`}
+        </p>
+      )}
       <ul class="cards scroll" tabIndex={0} aria-label="The proposed edit">
         {files.map(({ path, change, movesTo, sides }) => (
           <li key={path} class="card">

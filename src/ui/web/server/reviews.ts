@@ -68,7 +68,7 @@ export const makeReviewer = Effect.fnUntraced(function* (on: boolean) {
       }),
     );
     yield* live.track(new Set(files.map(({ path }) => path)));
-    const next = { id: first.id, agent: yield* titleOf(first.agent), until: first.until, files };
+    const next = { id: first.id, agent: yield* titleOf(first.agent), chat: first.chat, until: first.until, files };
     return { on, waiting: pending.length, next } satisfies Reviewing;
   });
 

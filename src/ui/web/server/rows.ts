@@ -16,6 +16,7 @@ export const chatRow = (head: Head, history: History, chat: ChatState, agent: st
     id: chat.id,
     agent,
     label: first ? labelOfTurn(first) : "(no turns)",
+    latest: chain[0] ? labelOfTurn(chain[0]) : "",
     turns: chain.length,
     at: timeOf(chat.activeAt),
     running: runningTurns(head, chat).size > 0,
