@@ -62,6 +62,7 @@ test("a turn, a file or a step goes back by itself, and a fork changes nothing",
   await you.confirm("Undo");
   expect(files()).toEqual(["one\r\n", undefined, "c\n"]);
   await you.click("Redo r1");
+  await you.sees("Redo: reverse the undo of turn 2");
   await you.confirm("Redo");
 
   await you.click("second");
@@ -143,12 +144,13 @@ test("a file that changes after the preview stops the restore, and an earlier ch
   await you.decide("a.txt", "Overwrite");
   await you.sees("1 file will be restored, 1 deleted");
 
-  w.write("a.txt", lines({ 5: "AGENT", 20: "SEEN", 30: "UNSEEN" }));
-  const before = w.tree();
+  // The file is saved when the click is already on its way to the server.
+  const unseen = lines({ 5: "AGENT", 20: "SEEN", 30: "UNSEEN" });
+  await you.page.route("**/api/apply", (route) => (w.write("a.txt", unseen), route.continue()), { times: 1 });
   await you.click("Undo");
   await you.sees("nothing was applied");
   await you.dialog.locator("ins", { hasText: "UNSEEN" }).waitFor();
-  expect(w.tree()).toEqual(before);
+  expect([w.read("a.txt"), w.exists("new.txt")]).toEqual([unseen, true]);
   await you.confirm("Undo");
   expect([w.read("a.txt"), w.exists("new.txt")]).toEqual([lines({ 20: "SEEN", 30: "UNSEEN" }), false]);
 });
@@ -185,6 +187,7 @@ test("the keyboard alone finds a turn and restores it", async () => {
   for (const key of ["ArrowDown", "ArrowDown", "Enter"]) await keyboard.press(key);
   await you.sees("2 prompts will leave the chat");
   expect(await focused()).toBe("Cancel");
+  await eventually(() => you.button("Restore files and chat").isEnabled()).toBe(true);
   for (const key of ["Tab", "Enter"]) await keyboard.press(key);
   await you.told("Rewound to before turn 2");
   expect(files()).toEqual(BEFORE_SECOND);
@@ -242,4 +245,61 @@ test("the page stays with its chat while another works, and goes to a new one un
   await you.sees("Another chat is more recent: yet another");
   await you.click("Open it");
   await you.row(5).waitFor();
+});
+
+test("an open dialog takes in a new turn, and its button is inert just after", async () => {
+  const { w, turn, files, you } = await threeTurns();
+  await you.choose("turn 2", "Restore files and chat");
+  await you.sees("2 prompts will leave the chat");
+  await you.inAnInstant(async () => {
+    await turn("fourth", { "d.txt": "d\n" });
+    await you.sees("3 prompts will leave the chat");
+    await you.sees("Something changed while this was open");
+    expect(await you.blunder("Restore files and chat")).toEqual([]);
+  });
+  await you.confirm("Restore files and chat");
+  expect([files(), w.exists("d.txt")]).toEqual([BEFORE_SECOND, false]);
+});
+
+test("saying that the agent has stopped closes its steps only when the plan is applied", async () => {
+  const w = world();
+  const { chat } = await libraryChat(w);
+  const turn = await chat.prompt("build");
+  await turn.step({ tool: "write", paths: ["a.txt"] }, () => w.write("a.txt", "a\n"));
+  const you = await visit((await serve(w)).url);
+  const sayStopped = async () => {
+    await you.click("Revert last turn");
+    await you.click("It has stopped");
+    await eventually(() => you.button("Undo").isEnabled()).toBe(true);
+  };
+  await turn.step({ tool: "bash" }, async () => {
+    await sayStopped();
+    await you.click("Cancel");
+    w.write("made.txt", "by the agent\n");
+  });
+  await you.sees("Turn 1 · 2 files");
+  await sayStopped();
+  await you.confirm("Undo");
+  expect([w.exists("a.txt"), w.exists("made.txt")]).toEqual([false, false]);
+});
+
+test("a plan that would change nothing is not offered, but Revert can get past its turn", async () => {
+  const { w, files, you } = await threeTurns();
+  w.write("c.txt", "mine\n");
+  await you.choose("turn 3", "Restore files");
+  await you.sees("No file would change.");
+  expect(await you.button("Restore files").getAttribute("disabled")).toBe("");
+  await you.click("Cancel");
+  await you.click("Revert last turn");
+  await you.confirm("Skip this turn");
+  await you.sees("Turn 2 · 2 files");
+  await you.click("Revert last turn");
+  await you.told("Undid turn 2");
+  expect(files()).toEqual(["one\r\n", undefined, "mine\n"]);
+
+  await you.click("Redo r2");
+  await you.sees("will be restored");
+  w.json("redo", "r2");
+  await you.sees("r2 has already been reversed");
+  expect(await you.dialog.getByRole("button", { name: "Redo" }).count()).toBe(0);
 });

@@ -34,15 +34,15 @@ export const Calls = {
   turn: Struct({ turn: NonNegativeInt }),
   compare: Span,
   comparedFile: Struct({ span: Span, path: ProjectPath }),
-  /** With `digest`, the plan that was already shown, under other decisions. */
-  plan: Struct({ request: RestoreRequest, decide, digest: optional(Text), force: optional(Flag) }),
+  /** The decisions count only if the plan is still the one with `digest`. */
+  plan: Struct({ request: RestoreRequest, decide, digest: optional(Text) }),
   plannedFile: Struct({
     request: RestoreRequest,
     digest: Text,
     path: ProjectPath,
     show: Literal("edit", "merge", "overwrite"),
   }),
-  apply: Struct({ request: RestoreRequest, decide, digest: Text, confirmed: Flag }),
+  apply: Struct({ request: RestoreRequest, decide, digest: Text, confirmed: Flag, force: optional(Flag) }),
   fork: Struct({ chat: Text, point: Text }),
   reviewing: Struct({}),
   review: Struct({ id: Text, answer: ReviewAnswer }),
@@ -150,8 +150,10 @@ export type Sides = { readonly note?: string | undefined } & (
 );
 
 export interface Preview extends Outcome {
-  /** The chat's turn has not ended, so the plan cannot be applied. */
-  readonly busy: boolean;
+  /** The chat's turns that have not ended. With any, the plan is applied only by force. */
+  readonly running: ReadonlyArray<number>;
+  /** For a redo, the restore that it reverses. */
+  readonly reverses?: Pick<Outcome, "kind" | "target"> | undefined;
 }
 
 export interface WaitingEdit {

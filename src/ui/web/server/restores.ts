@@ -38,25 +38,32 @@ export const restoreCalls = Effect.gen(function* () {
   const restorer = yield* Restorer;
   let shown: Plan | undefined;
 
-  const planFor = (request: RestoreRequest, digest?: string, force?: boolean) =>
+  const planAfresh = (request: RestoreRequest) => Effect.map(restorer.plan(request), (made) => (shown = made));
+  const planFor = (request: RestoreRequest, digest: string) =>
     shown && shown.digest === digest && JSON.stringify(shown.request) === JSON.stringify(request)
       ? Effect.succeed(shown)
-      : Effect.map(restorer.plan(request, { force }), (made) => (shown = made));
+      : planAfresh(request);
 
   return {
-    plan: ({ request, decide, digest, force }: Input<"plan">) =>
-      Effect.map(planFor(request, digest, force), (plan): Preview => ({
-        ...preview(plan, { decide: Object.fromEntries(decide) }),
-        busy: plan.running.length > 0,
-      })),
+    plan: ({ request, decide, digest }: Input<"plan">) =>
+      Effect.map(planAfresh(request), (plan): Preview => {
+        const [reversed] = request.kind === "redo" ? plan.selection.undoes : [];
+        return {
+          ...preview(plan, { decide: Object.fromEntries(plan.digest === digest ? decide : []) }),
+          running: plan.running,
+          reverses: reversed && { kind: reversed.kind, target: reversed.target },
+        };
+      }),
 
     plannedFile: (input: Input<"plannedFile">) =>
       Effect.flatMap(planFor(input.request, input.digest), (plan) => attempt(() => plannedSides(plan, input))),
 
-    apply: ({ request, decide, digest, confirmed }: Input<"apply">) =>
+    apply: ({ request, decide, digest, confirmed, force }: Input<"apply">) =>
       Effect.gen(function* () {
         shown = undefined;
-        const plan = yield* restorer.plan(request);
+        const found = yield* restorer.plan(request);
+        // Forcing closes the open steps for good, so it is not done for a plan that has moved on.
+        const plan = force && found.digest === digest ? yield* restorer.plan(request, { force }) : found;
         // A tab that is closed halfway must not stop the restore.
         return yield* Effect.uninterruptible(
           restorer.apply(plan, { decide: Object.fromEntries(decide), confirmed, expect: digest }),

@@ -1,12 +1,13 @@
 // The confirmation dialog. It shows one plan and applies only that one; any other replaces the preview instead.
 import { Files, MessageSquare, X } from "lucide-preact";
-import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { printable } from "../../../../model/text.js";
 import type { Decision } from "../../../../restore/decide.js";
 import type { FileOutcome, Outcome } from "../../../../restore/outcome.js";
-import { byUrgency } from "../../../outcome-facts.js";
-import type { Input, Preview, RestoreRequest } from "../../protocol.js";
-import { call, messageOf } from "../client.js";
+import { byUrgency, isFailure } from "../../../outcome-facts.js";
+import type { Preview, RestoreRequest } from "../../protocol.js";
+import { call, messageOf, useAnswer } from "../client.js";
+import { HeldButton } from "../held-button.js";
 import { useBatches, Warning } from "../parts.js";
 import { DivergedFile, PlainFile } from "./files.js";
 import { actionOf, chatFate, tally, titleOf } from "./words.js";
@@ -14,8 +15,15 @@ import { actionOf, chatFate, tally, titleOf } from "./words.js";
 const FILES_PER_BATCH = 100;
 const OPEN_DIVERGED = 3;
 const STALE = "Something changed after the preview, so nothing was applied. This is the plan as it stands now.";
+const REPLACED = "Something changed while this was open. This is the plan as it stands now.";
 
 const harmless = ({ mergeable }: FileOutcome): Decision => (mergeable ? "merge" : "keep");
+
+/** Choices are about one plan: "overwrite" must not carry over to an edit that was never seen. */
+interface Choices {
+  readonly digest: string;
+  readonly byPath: ReadonlyMap<string, Decision>;
+}
 
 interface DialogProps {
   request: RestoreRequest;
@@ -26,62 +34,48 @@ interface DialogProps {
 
 export const RestoreDialog = ({ request, revision, onApplied, onClose }: DialogProps) => {
   const dialog = useRef<HTMLDialogElement>(null);
-  const latest = useRef(0);
-  const [plan, setPlan] = useState<Preview>();
-  const [chosen, setChosen] = useState<ReadonlyMap<string, Decision>>(new Map());
+  const [choices, setChoices] = useState<Choices>();
+  const [stopped, setStopped] = useState<string>();
   const [problem, setProblem] = useState<string>();
   const [applying, setApplying] = useState(false);
+  const asked = { request, digest: choices?.digest, decide: [...(choices?.byPath ?? [])] };
+  const { value: plan, error } = useAnswer("plan", applying ? undefined : asked, revision);
+  const first = useRef<string | undefined>(undefined);
+  first.current ??= plan?.plan;
+
+  const chosen = new Map(choices?.digest === plan?.plan ? choices?.byPath : []);
   const decisionFor = (file: FileOutcome) => chosen.get(file.path) ?? harmless(file);
-
-  const load = async (options: Partial<Input<"plan">> = {}): Promise<void> => {
-    const mine = ++latest.current;
-    try {
-      const loaded = await call("plan", { request, decide: [], ...options });
-      if (mine !== latest.current) return;
-      if (options.digest !== undefined && options.digest !== loaded.plan) {
-        setProblem(STALE);
-        return await load();
-      }
-      // A new plan starts afresh: "overwrite" must not carry over to an edit that was never seen.
-      if (options.digest === undefined) setChosen(new Map());
-      setPlan(loaded);
-    } catch (error) {
-      setProblem(messageOf(error));
-    }
-  };
-
-  const decide = (digest: string, path: string, decision: Decision) => {
-    const byPath = new Map(chosen).set(path, decision);
-    setChosen(byPath);
-    void load({ digest, decide: [...byPath] });
-  };
+  const decide = (digest: string, path: string, decision: Decision) =>
+    setChoices({ digest, byPath: new Map(chosen).set(path, decision) });
+  const subject = `${plan?.plan} ${plan?.running.join()}`;
+  const busy = plan !== undefined && plan.running.length > 0;
+  // An agent that has done more since has not stopped after all.
+  const force = busy && stopped === subject;
 
   const apply = async ({ plan: digest, files }: Preview) => {
     setApplying(true);
     try {
       const decided = files.filter(({ diverged }) => diverged).map((file) => [file.path, decisionFor(file)] as const);
-      const outcome = await call("apply", { request, digest, decide: decided, confirmed: true });
+      const outcome = await call("apply", { request, digest, decide: decided, confirmed: true, force });
       if (outcome.applied) return (dialog.current?.close(), onApplied(outcome));
-      await load();
       setProblem(outcome.status === "busy" ? undefined : STALE);
-    } catch (error) {
-      setProblem(messageOf(error));
-    } finally {
-      setApplying(false);
+    } catch (failure) {
+      setProblem(messageOf(failure));
     }
+    setApplying(false);
   };
 
-  useLayoutEffect(() => {
-    dialog.current?.showModal();
-    void load();
-  }, []);
-  useEffect(() => {
-    if (plan?.busy) void load();
-  }, [revision]);
+  useLayoutEffect(() => dialog.current?.showModal(), []);
 
   const ordered = plan?.files.toSorted(byUrgency);
   const [files, more] = useBatches(ordered ?? [], FILES_PER_BATCH);
-  const ready = plan?.status === "preview" && !plan.busy;
+  const alert = error ?? problem ?? (plan?.plan !== first.current && REPLACED);
+  const nothing = plan?.status === "nothing" && !busy;
+  const skipsAll = plan !== undefined && isFailure(plan);
+  // Recording that its files were left is what lets "Revert last turn" go on to the turn before.
+  const passesOver = skipsAll && request.kind === "undo" && request.target === undefined;
+  // An open step's changes are known only once it is closed, so force may find what the preview cannot.
+  const ready = error === undefined && (busy ? force : plan?.status === "preview" && (!skipsAll || passesOver));
   const overwrites = [...chosen.values()].includes("overwrite");
 
   return (
@@ -94,7 +88,7 @@ export const RestoreDialog = ({ request, revision, onApplied, onClose }: DialogP
     >
       <header>
         <div>
-          <h2 id="restore-title">{titleOf(request, plan?.target ?? "")}</h2>
+          <h2 id="restore-title">{titleOf(request, plan)}</h2>
           {plan?.label && <p>“{plan.label}”</p>}
         </div>
         <button class="quiet" aria-label="Close" disabled={applying} onClick={() => dialog.current?.close()}>
@@ -102,12 +96,15 @@ export const RestoreDialog = ({ request, revision, onApplied, onClose }: DialogP
         </button>
       </header>
       <div class="scroll">
-        {problem && <Warning urgent>{problem}</Warning>}
-        {!plan && !problem && <div class="placeholder" />}
-        {plan?.busy && (
+        {alert && <Warning urgent>{alert}</Warning>}
+        {!plan && !alert && <div class="placeholder" />}
+        {force && (
+          <Warning>Applying this ends the turn. Whatever its open steps write afterwards is not recorded.</Warning>
+        )}
+        {busy && !force && (
           <Warning>
             The agent is still working. This can be applied when its turn ends.{" "}
-            <button class="link" onClick={() => void load({ force: true })}>
+            <button class="link" onClick={() => setStopped(subject)}>
               It has stopped
             </button>
           </Warning>
@@ -149,18 +146,25 @@ export const RestoreDialog = ({ request, revision, onApplied, onClose }: DialogP
         ))}
       </div>
       <footer>
-        <p>Whatever this replaces is stored first, so it can be redone.</p>
+        <p>
+          {nothing || skipsAll
+            ? "No file would change."
+            : "Whatever this replaces is stored first, so it can be redone."}
+        </p>
         <button autofocus disabled={applying} onClick={() => dialog.current?.close()}>
-          Cancel
+          {nothing ? "Close" : "Cancel"}
         </button>
-        <button
-          class={overwrites ? "primary danger" : "primary"}
-          disabled={!ready}
-          aria-busy={applying}
-          onClick={() => plan && !applying && void apply(plan)}
-        >
-          {actionOf(request)}
-        </button>
+        {!nothing && (
+          <HeldButton
+            subject={subject}
+            class={overwrites ? "primary danger" : "primary"}
+            disabled={!ready}
+            aria-busy={applying}
+            onPress={() => plan && !applying && void apply(plan)}
+          >
+            {passesOver ? "Skip this turn" : actionOf(request)}
+          </HeldButton>
+        )}
       </footer>
     </dialog>
   );

@@ -1,7 +1,7 @@
 // A restore in the page's words. Pure.
 import { count, printable } from "../../../../model/text.js";
 import type { Outcome } from "../../../../restore/outcome.js";
-import type { RestoreRequest } from "../../protocol.js";
+import type { Preview, RestoreRequest } from "../../protocol.js";
 
 const isNumbered = (point: string): boolean => /^[\d.]+$/.test(point);
 
@@ -16,10 +16,17 @@ export const actionOf = (request: RestoreRequest): string => {
   return `Restore ${request.workspace ? "the workspace" : (request.only ?? "files and chat")}`;
 };
 
-export const titleOf = (request: RestoreRequest, target: string): string => {
+const restoreName = ({ kind, target }: Pick<Outcome, "kind" | "target">): string =>
+  ({
+    undo: `the undo of ${pointName(target)}`,
+    rewind: `the rewind ${destination(target)}`,
+    redo: `the redo of ${target}`,
+  })[kind];
+
+export const titleOf = (request: RestoreRequest, plan: Preview | undefined): string => {
   if (request.kind === "rewind") return `${actionOf(request)} ${destination(request.point)}`;
-  if (request.kind === "redo") return `Redo: reverse restore ${request.restore}`;
-  return `Undo ${request.paths ? "one file of " : ""}${target ? pointName(target) : "the last turn"}`;
+  if (request.kind === "redo") return plan?.reverses ? `Redo: reverse ${restoreName(plan.reverses)}` : "Redo";
+  return `Undo ${request.paths ? "one file of " : ""}${plan?.target ? pointName(plan.target) : "the last turn"}`;
 };
 
 export const doneTitle = ({ kind, target }: Pick<Outcome, "kind" | "target">): string =>
