@@ -303,3 +303,19 @@ test("a plan that would change nothing is not offered, but Revert can get past i
   await you.sees("r2 has already been reversed");
   expect(await you.dialog.getByRole("button", { name: "Redo" }).count()).toBe(0);
 });
+
+test("every hand edit that overwriting would lose is shown", async () => {
+  const w = world({ "a.txt": lines() });
+  const { turn } = await libraryChat(w);
+  await turn("first", { "a.txt": lines({ 3: "AGENT" }) });
+  w.write("a.txt", lines({ 3: "CONFLICTS" }));
+  await turn("second", { "a.txt": lines({ 3: "CONFLICTS", 15: "AGENT" }) });
+  w.write("a.txt", lines({ 3: "CONFLICTS", 15: "AGENT", 30: "TRIVIAL" }));
+  const you = await visit((await serve(w)).url);
+  await you.choose("turn 1", "Restore files");
+  const edits = you.dialog.locator(".versions > div", { hasText: "Your edit" });
+  await eventually(() => edits.locator("ins").allTextContents()).toEqual(["CONFLICTS", "TRIVIAL"]);
+  await you.decide("a.txt", "Overwrite");
+  await you.confirm("Restore files");
+  expect(w.read("a.txt")).toBe(lines());
+});

@@ -91,6 +91,19 @@ describe("the picker", () => {
     expect([w.tree(), (await chat.messages()).length]).toEqual([before, 3]);
   });
 
+  test("shows every hand edit that overwriting would lose", async () => {
+    const w = world({ "a.txt": lines() });
+    await converse(w, [["first", { "a.txt": lines({ 3: "agent" }) }]]);
+    w.write("a.txt", lines({ 3: "conflicts" }));
+    await converse(w, [["second", { "a.txt": lines({ 3: "conflicts", 15: "agent" }) }]]);
+    w.write("a.txt", lines({ 3: "conflicts", 15: "agent", 30: "trivial" }));
+    const t = await terminal(w, { rows: 40 });
+    await t.run("takeback");
+    await t.shows("❯ 2");
+    await t.press("Down");
+    await t.shows(/before 1[^]*\+conflicts[^]*\+trivial/);
+  });
+
   test("gives the terminal back when it is killed", async () => {
     const { w, t } = await edited();
     await t.run("sh -c 'echo $$ > ../pid; exec takeback'");

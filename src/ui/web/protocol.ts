@@ -63,7 +63,7 @@ export interface Answers {
   readonly compare: ReadonlyArray<FileRow>;
   readonly comparedFile: Sides;
   readonly plan: Preview;
-  readonly plannedFile: Sides;
+  readonly plannedFile: ReadonlyArray<Sides>;
   readonly apply: Outcome;
   readonly fork: NonNullable<Outcome["chat"]>;
   readonly reviewing: Reviewing;

@@ -4,34 +4,24 @@ import { preview, Restorer } from "../../../api/restorer.js";
 import { readerOf } from "../../../api/timeline.js";
 import { attempt } from "../../../disk/attempt.js";
 import type { Change } from "../../../model/change.js";
-import { sameState } from "../../../model/file-state.js";
 import type { PathPlan } from "../../../restore/plan.js";
 import type { Plan } from "../../../restore/planner.js";
 import type { Input, Preview, RestoreRequest, Sides } from "../protocol.js";
+import { otherEdits } from "./other-edits.js";
 import { sidesOf, summary } from "./sides.js";
 
-/** What someone else did to a diverged file. */
-const editOf = ({ path, verdict, selected, disk }: PathPlan): Change | undefined => {
-  if (verdict._tag !== "Diverged") return undefined;
-  // With the agent's lines merged out, what remains over the checkpoint is exactly that.
-  if (typeof verdict.merged !== "string") return { path, before: verdict.checkpoint, after: verdict.merged };
-  const between = selected
-    .map(({ after }, n) => ({ path, before: after, after: selected[n + 1]?.before ?? disk.state }))
-    .findLast(({ before, after }) => !sameState(before, after));
-  return between ?? { path, before: verdict.checkpoint, after: disk.state };
-};
-
-const resultOf = ({ path, verdict, disk }: PathPlan, show: "merge" | "overwrite"): Change | undefined => {
-  if (verdict._tag === "Impossible") return undefined;
+const resultOf = ({ path, verdict, disk }: PathPlan, show: "merge" | "overwrite"): Array<Change> => {
+  if (verdict._tag === "Impossible") return [];
   const after = verdict._tag === "Clean" ? verdict.to : show === "merge" ? verdict.merged : verdict.checkpoint;
-  return typeof after === "string" ? undefined : { path, before: disk.state, after };
+  return typeof after === "string" ? [] : [{ path, before: disk.state, after }];
 };
 
-const plannedSides = (plan: Plan, { path, show, digest }: Input<"plannedFile">): Sides => {
-  if (plan.digest !== digest) return summary("Files have changed since this preview.");
+const plannedSides = (plan: Plan, { path, show, digest }: Input<"plannedFile">): Array<Sides> => {
+  if (plan.digest !== digest) return [summary("Files have changed since this preview.")];
   const planned = plan.paths.find((one) => one.path === path);
-  const change = planned && (show === "edit" ? editOf(planned) : resultOf(planned, show));
-  return change ? sidesOf(change, readerOf(plan.contents.get)) : summary("This file stays as it is.");
+  const changes = !planned ? [] : show === "edit" ? otherEdits(planned) : resultOf(planned, show);
+  const read = readerOf(plan.contents.get);
+  return changes.length > 0 ? changes.map((change) => sidesOf(change, read)) : [summary("This file stays as it is.")];
 };
 
 export const restoreCalls = Effect.gen(function* () {

@@ -12,9 +12,23 @@ import { DONE } from "./words.js";
 
 type Shown = Pick<Input<"plannedFile">, "request" | "digest">;
 
-const PlannedDiff = (input: Input<"plannedFile">) => (
-  <SidesView path={input.path} loaded={useAnswer("plannedFile", input)} layout="unified" />
-);
+const PlannedDiff = (input: Input<"plannedFile">) => {
+  const { value: all = [undefined], error } = useAnswer("plannedFile", input);
+  return (
+    <>
+      {all.map((value, n) => (
+        <>
+          {all.length > 1 && (
+            <h4>
+              Edit {n + 1} of {all.length}
+            </h4>
+          )}
+          <SidesView path={input.path} loaded={{ value, error }} layout="unified" />
+        </>
+      ))}
+    </>
+  );
+};
 
 const Fate = ({ action }: Pick<FileOutcome, "action">) => <span class={`fate ${action}`}>{DONE[action]}</span>;
 
@@ -38,7 +52,7 @@ export const PlainFile = ({ file: { path, action, reason, inferred }, shown }: {
 const CONSEQUENCE: Readonly<Record<Decision, string>> = {
   merge: "The agent’s lines go back, and the other lines stay.",
   keep: "The file stays exactly as it is now.",
-  overwrite: "The whole file goes back, and that edit goes with it. Redo returns it.",
+  overwrite: "The whole file goes back, and every edit shown goes with it. Redo returns them.",
 };
 
 /** `by` is the plan's list of who else wrote the file. */
