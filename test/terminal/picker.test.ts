@@ -104,6 +104,12 @@ describe("the picker", () => {
     await t.shows(/before 1[^]*\+conflicts[^]*\+trivial/);
   });
 
+  test("previews no file when only the chat goes back", async () => {
+    const { t } = await edited();
+    await t.run("takeback rewind --only chat");
+    await t.shows(/Back to before 3.*\n +No file would change/);
+  });
+
   test("gives the terminal back when it is killed", async () => {
     const { w, t } = await edited();
     await t.run("sh -c 'echo $$ > ../pid; exec takeback'");

@@ -42,8 +42,10 @@ export const pick = Effect.fnUntraced(
       };
     };
 
+    // Unless only the chat goes back, the files are worth seeing even where the chat cannot be moved.
+    const only = flags.only === "chat" ? "chat" : "files";
     const planFor = (point: string) =>
-      restorer.plan({ kind: "rewind", chat: chat.id, point, only: "files", workspace: flags.workspace }).pipe(
+      restorer.plan({ kind: "rewind", chat: chat.id, point, only, workspace: flags.workspace }).pipe(
         Effect.match({
           onSuccess: (plan) => planned(point, plan),
           onFailure: (failure): Planned => ({
