@@ -164,3 +164,20 @@ test("settings are saved for the project or for all, and a bad value is refused"
   await you.button("Reset retentionDays").waitFor();
   expect([setting("retentionDays", "--global"), setting("maxFileMB")]).toEqual([30, 50]);
 });
+
+test("no change is hidden by an encoding or by the length of its line", async () => {
+  const long = "x".repeat(6000);
+  const w = world({ "a.txt": Buffer.from("café\n", "latin1"), "b.txt": "b\n", "c.txt": `${long}safe${long}\n` });
+  const { turn } = await libraryChat(w);
+  await turn("work", {
+    "a.txt": Buffer.from("cafè\n", "latin1"),
+    "b.txt": "\ufeffb\n",
+    "c.txt": `${long}CHANGED${long}\n`,
+    "d.txt": `${long}THE END\n`,
+  });
+  const you = await visit((await serve(w)).url);
+  for (const text of ["café", "cafè", "BOM", "safe", "CHANGED"]) await you.sees(text);
+  await you.page.getByRole("region", { name: "Changes" }).getByTitle("d.txt").scrollIntoViewIfNeeded();
+  await you.click("Show 1008 more characters");
+  await you.sees("THE END");
+});

@@ -1,4 +1,5 @@
 // A change as the page shows it: two texts, two images, or a sentence.
+import { isUtf8 } from "node:buffer";
 import { diffOf } from "../../../api/patch.js";
 import type { Comparison } from "../../../api/timeline.js";
 import { type Change, kindOf } from "../../../model/change.js";
@@ -40,6 +41,17 @@ const noteOn = ({ before, after }: Change): string | undefined => {
 
 export const summary = (note: string): Sides => ({ kind: "summary", note });
 
+/** Decoding as UTF-8 makes all invalid bytes alike. Latin-1 keeps every byte apart, whatever the real encoding. */
+const textSides = (from: Buffer, to: Buffer, note: string | undefined): Sides =>
+  isUtf8(from) && isUtf8(to)
+    ? { kind: "text", before: from.toString(), after: to.toString(), note }
+    : {
+        kind: "text",
+        before: from.toString("latin1"),
+        after: to.toString("latin1"),
+        note: `Not UTF-8, so shown as Latin-1. ${note ?? ""}`.trim(),
+      };
+
 export const sidesOf = (change: Change, read: Read): Sides => {
   const { before, after } = change;
   const sizes = `${sizeText(before)} → ${sizeText(after)}`;
@@ -49,8 +61,7 @@ export const sidesOf = (change: Change, read: Read): Sides => {
   const [from, to] = [read(before), read(after)];
   if (!from || !to) return summary(`Not shown: ${UNKNOWN_BECAUSE.lost}.`);
 
-  if (!isBinary(from) && !isBinary(to))
-    return { kind: "text", before: from.toString(), after: to.toString(), note: noteOn(change) };
+  if (!isBinary(from) && !isBinary(to)) return textSides(from, to, noteOn(change));
   const [old, now] = [imageUrl(from), imageUrl(to)];
   return (old || from.length === 0) && (now || to.length === 0)
     ? { kind: "image", before: old, after: now, note: sizes }

@@ -2,6 +2,7 @@
 import { diffArrays, diffWordsWithSpace } from "diff";
 
 const CONTEXT = 3;
+const CONTEXT_CHARACTERS = 60;
 /** Past this, finding the shortest diff would freeze the page, and the file is shown as replaced. */
 const MAX_EDITS = 2000;
 const MAX_WORD_DIFF_LENGTH = 500;
@@ -68,4 +69,16 @@ export const changedWords = (before: string, after: string): { before: Array<Ran
     if (!added && !removed) shared += value.trim().length;
   }
   return shared * 2 >= Math.max(before.trim().length, after.trim().length) ? ranges : none;
+};
+
+/** A long line from just before it first differs from its counterpart to just after it last does. */
+export const aroundChange = (text: string, other: string): { text: string; changed: Range } => {
+  const most = Math.min(text.length, other.length);
+  let [start, tail] = [0, 0];
+  while (start < most && text[start] === other[start]) start++;
+  while (start + tail < most && text.at(-1 - tail) === other.at(-1 - tail)) tail++;
+  const end = text.length - tail;
+  const lead = start > CONTEXT_CHARACTERS ? `…${text.slice(start - CONTEXT_CHARACTERS, start)}` : text.slice(0, start);
+  const rest = tail > CONTEXT_CHARACTERS ? `${text.slice(start, end + CONTEXT_CHARACTERS)}…` : text.slice(start);
+  return { text: lead + rest, changed: [lead.length, lead.length + end - start] };
 };

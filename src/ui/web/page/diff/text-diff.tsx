@@ -4,7 +4,7 @@ import { useMemo, useState } from "preact/hooks";
 import { count, printableLines } from "../../../../model/text.js";
 import { useBatches } from "../parts.js";
 import { highlight, markRanges, type Token } from "./highlight.js";
-import { type Block, blocksOf, changedWords, type Line } from "./lines.js";
+import { aroundChange, type Block, blocksOf, changedWords, type Line } from "./lines.js";
 
 export type Layout = "unified" | "split";
 
@@ -33,22 +33,36 @@ const rowsOf = (block: Block, layout: Layout): Array<Pair> => {
   );
 };
 
-/** Says so where a line differs by its ending, which cannot be seen. */
-const endingNote = (line: Line, other: Line | undefined): string | undefined => {
-  if (!line.text.endsWith("\n")) return "no newline";
-  return line.text.endsWith("\r\n") && other && !other.text.endsWith("\r\n") ? "CRLF" : undefined;
-};
+const BOM = "\ufeff";
+
+/** Says so where a line differs by its ending or a byte order mark, which cannot be seen. */
+const unseenNote = (line: Line, other: Line | undefined): string =>
+  [
+    line.text.startsWith(BOM) && other && !other.text.startsWith(BOM) && "BOM",
+    !line.text.endsWith("\n") && "no newline",
+    line.text.endsWith("\r\n") && other && !other.text.endsWith("\r\n") && "CRLF",
+  ]
+    .filter(Boolean)
+    .join(", ");
 
 const Code = ({ pair, side, tokens }: { pair: Pair; side: Side; tokens: Array<Array<Token>> | undefined }) => {
   const { before, after, block } = pair;
+  const [whole, setWhole] = useState(false);
   const line = pair[side];
   if (!line) return <td class="code none" />;
   const changed = block.kind === "changed";
-  const words = changed && before && after ? changedWords(before.text, after.text)[side] : [];
-  const plain = [{ text: line.text.length > MAX_LINE_LENGTH ? `${line.text.slice(0, MAX_LINE_LENGTH)}…` : line.text }];
-  const pieces = markRanges((line.text.length <= MAX_LINE_LENGTH && tokens?.[line.index]) || plain, words);
+  const other = side === "before" ? after : before;
+  const isLong = [before, after].some((one) => one && one.text.length > MAX_LINE_LENGTH);
+  const part = changed && isLong && other ? aroundChange(line.text, other.text) : undefined;
+  const words = part ? [part.changed] : changed && before && after ? changedWords(before.text, after.text)[side] : [];
+  const full = part?.text ?? line.text;
+  const hidden = whole ? 0 : Math.max(0, full.length - MAX_LINE_LENGTH);
+  const pieces = markRanges(
+    (!isLong && tokens?.[line.index]) || [{ text: full.slice(0, full.length - hidden) }],
+    words,
+  );
   const Tag = !changed ? "span" : side === "before" ? "del" : "ins";
-  const note = changed && endingNote(line, side === "before" ? after : before);
+  const note = changed && unseenNote(line, other);
   return (
     <td class={changed ? `code ${side}` : "code"}>
       <Tag>
@@ -56,6 +70,11 @@ const Code = ({ pair, side, tokens }: { pair: Pair; side: Side; tokens: Array<Ar
           <span class={isWord ? `${classes} word` : classes}>{printableLines(text.replace(/\r?\n?$/, ""))}</span>
         ))}
       </Tag>
+      {hidden > 0 && (
+        <button class="link" onClick={() => setWhole(true)}>
+          Show {count(hidden, "more character")}
+        </button>
+      )}
       {note && <small>{note}</small>}
     </td>
   );
