@@ -181,3 +181,15 @@ test("no change is hidden by an encoding or by the length of its line", async ()
   await you.click("Show 1008 more characters");
   await you.sees("THE END");
 });
+
+test("a hand edit is marked in a turn of many files, in its row and above its diff", async () => {
+  const w = world();
+  const { turn } = await libraryChat(w);
+  await turn("nine files", Object.fromEntries(Array.from({ length: 9 }, (_, n) => [`f${n}.txt`, "x\n"])));
+  await turn("one more", { "last.txt": "x\n" });
+  const you = await visit((await serve(w)).url);
+  await you.click("nine files");
+  w.write("f8.txt", "mine\n");
+  for (const place of [you.row(1), you.page.getByRole("region", { name: "Changes" })])
+    await place.getByRole("button", { name: /f8\.txt.*edited by hand/ }).waitFor();
+});

@@ -11,7 +11,7 @@ import { netFileChanges } from "../../../model/change.js";
 import type { FileState } from "../../../model/file-state.js";
 import { type ChatState, chatOf, type Head } from "../../../model/head.js";
 import type { History, Turn } from "../../../model/history.js";
-import { MB } from "../../../model/settings.js";
+import { MB, type Settings } from "../../../model/settings.js";
 import { ChatPorts } from "../../../restore/chat-port.js";
 import { select } from "../../../restore/select.js";
 import { Config } from "../../../store/config.js";
@@ -47,6 +47,10 @@ const lastTurn = ({ head, history }: Reading, chat: ChatState, isEdited: (path: 
   const handEdited = files.filter(({ path }) => isEdited(path)).length;
   return { turn: target, label, files: files.length, handEdited } satisfies OpenChat["last"];
 };
+
+/** An edit to a file says nothing about a turn whose change to it has been taken back. */
+const editedIn = ({ changes }: Turn, isEdited: (path: string) => boolean): ReadonlySet<string> =>
+  new Set(changes.filter(({ path, inEffect }) => inEffect && isEdited(path)).map(({ path }) => path));
 
 const rowOf = ({ head, history }: Reading, happening: Happening, filesOf: (turn: Turn) => Array<FileRow>): Row => {
   const { seq } = happening;
@@ -86,9 +90,12 @@ export const historyCalls = Effect.gen(function* () {
     return (latest = { version, head, history, left: lastLeft(history) });
   });
 
+  const editTest = ({ head, left }: Reading, { maxFileMB }: Settings) =>
+    handEdits(head, left, { maxBytes: maxFileMB * MB, excluded: excludedBy(head.rules) });
+
   const board = Effect.fn("Page.board")(function* (query: Input<"board">) {
     const reading = yield* read;
-    const { head, history, left } = reading;
+    const { head, history } = reading;
     const { settings } = yield* config.load(project);
     const chats = yield* Effect.forEach(head.chats.toReversed(), (chat) =>
       Effect.map(titleOf(chat.agent), (title) => chatRow(head, history, chat, title)),
@@ -102,20 +109,22 @@ export const historyCalls = Effect.gen(function* () {
     const all = happeningsOf(history, chat, query.search);
     const pages = Math.max(1, Math.ceil(all.length / ROWS_PER_PAGE));
     const page = Math.min(query.page, pages - 1);
-    const shown = new Set<string>();
-    const differs = handEdits(head, left, { maxBytes: settings.maxFileMB * MB, excluded: excludedBy(head.rules) });
-    const isEdited = (path: string) => (shown.add(path), differs(path));
+    const differs = editTest(reading, settings);
+    const looked = new Map<string, boolean>();
+    const isEdited = (path: string): boolean => {
+      if (!looked.has(path)) looked.set(path, differs(path));
+      return looked.get(path) === true;
+    };
     const content = readerOf(objects.reader());
     const wanted = query.search.trim().toLowerCase();
     const rank = ({ path }: { readonly path: string }) => (wanted && path.toLowerCase().includes(wanted) ? 0 : 1);
-    const filesOf = ({ changes }: Turn) =>
-      netFileChanges(changes)
-        .sort((a, b) => rank(a) - rank(b))
+    const filesOf = (turn: Turn) => {
+      const edited = editedIn(turn, isEdited);
+      return netFileChanges(turn.changes)
+        .sort((a, b) => rank(a) - rank(b) || Number(edited.has(b.path)) - Number(edited.has(a.path)))
         .slice(0, FILES_PER_ROW)
-        .map((change) => ({
-          ...fileRow(change, content),
-          handEdited: changes.some(({ path, inEffect }) => inEffect && path === change.path) && isEdited(change.path),
-        }));
+        .map((change) => ({ ...fileRow(change, content), handEdited: edited.has(change.path) }));
+    };
 
     const made = yield* attempt((): Board => ({
       project: about,
@@ -129,7 +138,7 @@ export const historyCalls = Effect.gen(function* () {
       page,
       pages,
     }));
-    yield* live.track(shown);
+    yield* live.track(new Set(looked.keys()));
     return made;
   });
 
@@ -142,13 +151,23 @@ export const historyCalls = Effect.gen(function* () {
     return { changes: netFileChanges(changes), read: readerOf(objects.reader()) } satisfies Comparison;
   });
 
+  const comparedFiles = Effect.fnUntraced(function* (span: Span) {
+    const [found, reading, { settings }] = [yield* compare(span), yield* read, yield* config.load(project)];
+    const turn = reading.history.turns.get(Number.parseInt(span.target ?? ""));
+    return yield* attempt(() => {
+      const isEdited = editTest(reading, settings);
+      const edited = turn && editedIn(turn, isEdited);
+      return found.changes.map((change) => ({
+        ...fileRow(change, found.read),
+        handEdited: edited ? edited.has(change.path) : isEdited(change.path),
+      }));
+    });
+  });
+
   return {
     board,
     turn: ({ turn }: Input<"turn">) => Effect.map(timeline.show(turn), ({ prompt, steps }) => ({ prompt, steps })),
-    compare: (span: Input<"compare">) =>
-      Effect.flatMap(compare(span), (found) =>
-        attempt(() => found.changes.map((change) => fileRow(change, found.read))),
-      ),
+    compare: comparedFiles,
     comparedFile: ({ span, path }: Input<"comparedFile">) =>
       Effect.flatMap(compare(span, path), (found) => {
         const change = found.changes.find((one) => one.path === path);

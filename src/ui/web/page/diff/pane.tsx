@@ -31,7 +31,7 @@ interface Shared {
 }
 
 const FileCard = ({ file, layout, span, onRestore }: Shared & { file: FileRow }) => {
-  const { path, change, lines } = file;
+  const { path, change, lines, handEdited } = file;
   const [ref, seen] = useSeen<HTMLLIElement>();
   const [open, setOpen] = useState((lines?.added ?? 0) + (lines?.removed ?? 0) <= OPEN_UP_TO_LINES);
   const sides = useAnswer("comparedFile", seen && open ? { span, path } : undefined, file.version);
@@ -42,6 +42,7 @@ const FileCard = ({ file, layout, span, onRestore }: Shared & { file: FileRow })
           <ChevronRight />
           <ChangeLetter change={change} />
           <FilePath path={path} />
+          {handEdited && <span class="badge edited">edited by hand</span>}
           <LineCounts lines={lines} />
         </button>
         {span.target !== undefined && (
