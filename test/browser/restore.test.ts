@@ -319,3 +319,16 @@ test("every hand edit that overwriting would lose is shown", async () => {
   await you.confirm("Restore files");
   expect(w.read("a.txt")).toBe(lines());
 });
+
+test("the summary and the pane let go of what a command has since taken back", async () => {
+  const { w, files, you } = await threeTurns();
+  await you.click("Revert last turn");
+  await you.told("Undid turn 3");
+  w.json("redo");
+  await you.button("Redo").waitFor({ state: "detached" });
+
+  await you.click("third");
+  w.json("rewind", "2", "--yes");
+  await you.page.getByRole("heading", { name: "turn 1 first" }).waitFor();
+  expect([await you.button("Undo file c.txt").count(), files()]).toEqual([0, BEFORE_SECOND]);
+});

@@ -125,6 +125,9 @@ export interface ChatRow {
 export interface OpenChat extends ChatRow {
   /** Where the agent's chat can be cut, if it can. */
   readonly cuts?: "prompts" | "steps" | undefined;
+  /** The numbers of its turns, and the ids of the restores that have been reversed, on any page. */
+  readonly holds: ReadonlyArray<number>;
+  readonly reversed: ReadonlyArray<string>;
   /** What a bare undo would take back. */
   readonly last?:
     { readonly turn: string; readonly label: string; readonly files: number; readonly handEdited: number } | undefined;

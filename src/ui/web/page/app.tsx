@@ -2,12 +2,13 @@
 import { Settings } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
 import { printable } from "../../../model/text.js";
+import type { OpenChat } from "../protocol.js";
 import { Chats, LaterChat, NoChats } from "./chats.js";
 import { useAnswer, useLive } from "./client.js";
 import { DiffPane, type Focus } from "./diff/pane.js";
 import { Warning } from "./parts.js";
 import { RestoreDialog } from "./restore/dialog.js";
-import { Summary } from "./restore/summary.js";
+import { type Report, Summary } from "./restore/summary.js";
 import { useRestores } from "./restore/use-restores.js";
 import { ReviewPanel } from "./review.js";
 import { SettingsPage } from "./settings.js";
@@ -15,6 +16,13 @@ import { useShortcuts } from "./shortcuts.js";
 import { focusOn } from "./timeline/rows.js";
 import { RevertBar, Timeline } from "./timeline/timeline.js";
 import { useBoard } from "./use-board.js";
+
+// Commands and other pages change the history too, so what this page remembers is checked against the board.
+const isIn = ({ holds }: OpenChat, { kind, point }: Focus): boolean =>
+  kind === "mark" || holds.includes(Number.parseInt(point));
+
+const stands = ({ reversed }: OpenChat, report: Report): boolean =>
+  report.kind !== "restored" || !reversed.some((id) => id === report.outcome.restore);
 
 export const App = () => {
   const { revision, connected, refresh } = useLive();
@@ -35,7 +43,7 @@ export const App = () => {
   const { chat, project } = board ?? {};
   const turns = board?.rows.filter((row) => row.row === "turn") ?? [];
   const latest = turns.find(({ fileCount }) => fileCount > 0) ?? turns[0];
-  const picked = chosen?.chat === chat?.id ? chosen : undefined;
+  const picked = chat && chosen?.chat === chat.id && isIn(chat, chosen) ? chosen : undefined;
   const focus = picked ?? (latest && focusOn(latest));
   const title = [waiting && "● Review", project && printable(project.name), "takeback"].filter(Boolean).join(" · ");
   useEffect(() => {
@@ -81,7 +89,7 @@ export const App = () => {
               <RevertBar chat={chat} restores={restores} />
               <LaterChat chats={board.chats} current={chat.id} onChoose={openChat} />
               <div role="status">
-                {restores.report && (
+                {restores.report && stands(chat, restores.report) && (
                   <Summary report={restores.report} onRedo={restores.redo} onDismiss={restores.dismiss} />
                 )}
               </div>

@@ -10,7 +10,7 @@ import { Recorder } from "../../../hooks/recorder.js";
 import { netFileChanges } from "../../../model/change.js";
 import type { FileState } from "../../../model/file-state.js";
 import { type ChatState, chatOf, type Head } from "../../../model/head.js";
-import type { History, Turn } from "../../../model/history.js";
+import { chainOf, type History, type Turn } from "../../../model/history.js";
 import { MB, type Settings } from "../../../model/settings.js";
 import { ChatPorts } from "../../../restore/chat-port.js";
 import { select } from "../../../restore/select.js";
@@ -132,6 +132,8 @@ export const historyCalls = Effect.gen(function* () {
       chat: {
         ...listed,
         cuts: port && (port.cutsAtSteps ? "steps" : "prompts"),
+        holds: chainOf(history, chat.tip).map(({ turn }) => turn),
+        reversed: history.restores.filter(({ inEffect }) => !inEffect).map(({ id }) => id),
         last: lastTurn(reading, chat, isEdited),
       },
       rows: all.slice(page * ROWS_PER_PAGE, (page + 1) * ROWS_PER_PAGE).map((one) => rowOf(reading, one, filesOf)),
