@@ -150,6 +150,7 @@ test("settings are saved for the project or for all, and a bad value is refused"
   const enter = async (name: string, text: string) => (await field(name).fill(text), field(name).press("Enter"));
   await you.click("Settings");
 
+  await you.sees("Only the files that edit tools name.");
   await field("capture").selectOption("edits");
   await you.button("Reset capture").waitFor();
   expect([setting("capture"), setting("capture", "--global")]).toEqual(["edits", "shell"]);

@@ -7,7 +7,15 @@ import { Segments, Warning } from "./parts.js";
 
 type Value = Settings[SettingKey];
 
-const CAPTURES: ReadonlyArray<Settings["capture"]> = ["edits", "shell", "workspace"];
+const CAPTURES: Readonly<Record<Settings["capture"], string>> = {
+  edits: "Only the files that edit tools name.",
+  shell: "Also what shell commands and other tools change.",
+  workspace: "Also everyone else’s changes, so that the whole workspace can be restored.",
+};
+
+const Captures = () => (
+  <dl>{Object.entries(CAPTURES).flatMap(([capture, records]) => [<dt>{capture}</dt>, <dd>{records}</dd>])}</dl>
+);
 
 const Field = ({ name, value, onChange }: { name: SettingKey; value: Value; onChange: (value: Value) => void }) => {
   const common = { id: `setting-${name}`, "aria-describedby": `about-${name}` };
@@ -16,7 +24,7 @@ const Field = ({ name, value, onChange }: { name: SettingKey; value: Value; onCh
   if (name === "capture")
     return (
       <select {...common} value={value} onChange={({ currentTarget }) => onChange(currentTarget.value)}>
-        {CAPTURES.map((capture) => (
+        {Object.keys(CAPTURES).map((capture) => (
           <option key={capture}>{capture}</option>
         ))}
       </select>
@@ -71,6 +79,7 @@ export const SettingsPage = ({ revision, onSaved, onBack }: SettingsProps) => {
           </button>
         )}
         <Field name={key} value={own ?? view.user[key] ?? view.defaults[key]} onChange={save} />
+        {key === "capture" && <Captures />}
         {refused?.key === key && <Warning urgent>{refused.why}</Warning>}
       </li>
     );
