@@ -102,12 +102,16 @@ describe("the picker", () => {
     await t.shows("❯ 2");
     await t.press("Down");
     await t.shows(/before 1[^]*\+conflicts[^]*\+trivial/);
+    await t.press("Escape");
+    expect(await t.exit()).toBe(3);
   });
 
   test("previews no file when only the chat goes back", async () => {
     const { t } = await edited();
     await t.run("takeback rewind --only chat");
     await t.shows(/Back to before 3.*\n +No file would change/);
+    await t.press("Escape");
+    expect(await t.exit()).toBe(3);
   });
 
   test("gives the terminal back when it is killed", async () => {
