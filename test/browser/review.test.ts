@@ -181,3 +181,24 @@ test("the panel names the prompt and the chat that an edit is for", async () => 
   await you.click("Reject");
   await review;
 });
+
+test("Revert and Redo are inert just after a review has pushed them down the page", async () => {
+  const { w, you, shows } = await reviewing();
+  const { chat, turn } = await libraryChat(w);
+  await turn("first", { "a.txt": "a\n" });
+  await turn("second", { "b.txt": "b\n" });
+  await you.page.reload();
+  await you.click("Revert last turn");
+  await you.sees("Turn 2 · 1 file");
+  const held = () => Promise.all(["Revert last turn", "Redo"].map((name) => you.button(name).isDisabled()));
+  await eventually(held).toEqual([false, false]);
+  const third = await chat.prompt("third");
+  const [review] = await you.inAnInstant(async () => {
+    const asked = third.review({ tool: "write", files: { "c.txt": "PUSHES\n" } });
+    await shows("PUSHES");
+    expect(await held()).toEqual([true, true]);
+    return [asked];
+  });
+  await you.click("Reject");
+  await review;
+});

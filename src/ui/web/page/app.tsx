@@ -86,11 +86,16 @@ export const App = () => {
           <div class={picked?.inFront ? "columns picked" : "columns"}>
             <Chats chats={board.chats} current={chat.id} onChoose={openChat} />
             <div class="actions-bar">
-              <RevertBar chat={chat} restores={restores} />
+              <RevertBar under={waiting?.id} chat={chat} restores={restores} />
               <LaterChat chats={board.chats} current={chat.id} onChoose={openChat} />
               <div role="status">
                 {restores.report && stands(chat, restores.report) && (
-                  <Summary report={restores.report} onRedo={restores.redo} onDismiss={restores.dismiss} />
+                  <Summary
+                    under={waiting?.id}
+                    report={restores.report}
+                    onRedo={restores.redo}
+                    onDismiss={restores.dismiss}
+                  />
                 )}
               </div>
             </div>

@@ -5,6 +5,7 @@ import { listed, printable } from "../../../../model/text.js";
 import { isFailure, isPartial } from "../../../outcome-facts.js";
 import type { Outcome } from "../../../../restore/outcome.js";
 import type { Answers } from "../../protocol.js";
+import { HeldButton } from "../held-button.js";
 import { Command, CopyButton } from "../parts.js";
 import { chatFate, doneTitle, tally } from "./words.js";
 
@@ -48,11 +49,13 @@ const Resume = ({ command }: { command: string | undefined }) =>
 
 interface SummaryProps {
   report: Report;
+  /** The review above it, whose coming or going can move Redo under the pointer. */
+  under: string | undefined;
   onRedo: (restore: string) => void;
   onDismiss: () => void;
 }
 
-export const Summary = ({ report, onRedo, onDismiss }: SummaryProps) => {
+export const Summary = ({ report, under, onRedo, onDismiss }: SummaryProps) => {
   if (report.kind === "failed")
     return <Frame whole={false} title="That did not work" detail={report.message} onDismiss={onDismiss} />;
   if (report.kind === "forked") {
@@ -78,9 +81,9 @@ export const Summary = ({ report, onRedo, onDismiss }: SummaryProps) => {
         restore !== undefined &&
         kind !== "redo" &&
         !failed && (
-          <button onClick={() => onRedo(restore)}>
+          <HeldButton subject={`${restore} ${under}`} onPress={() => onRedo(restore)}>
             <Redo2 /> Redo
-          </button>
+          </HeldButton>
         )
       }
     >

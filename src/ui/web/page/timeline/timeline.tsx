@@ -6,7 +6,14 @@ import { HeldButton } from "../held-button.js";
 import type { Restores } from "../restore/use-restores.js";
 import { Mark, Restore, type RowContext, Turn } from "./rows.js";
 
-export const RevertBar = ({ chat: { id, last }, restores }: { chat: OpenChat; restores: Restores }) => (
+interface RevertProps {
+  chat: OpenChat;
+  restores: Restores;
+  /** The review above it, whose coming or going can move the button under the pointer. */
+  under: string | undefined;
+}
+
+export const RevertBar = ({ chat: { id, last }, restores, under }: RevertProps) => (
   <div class="revert">
     <p id="revert-what">
       {last ? (
@@ -20,7 +27,7 @@ export const RevertBar = ({ chat: { id, last }, restores }: { chat: OpenChat; re
       )}
     </p>
     <HeldButton
-      subject={`${id} ${last?.turn}`}
+      subject={`${id} ${last?.turn} ${under}`}
       class="primary"
       disabled={!last}
       aria-busy={restores.working}
