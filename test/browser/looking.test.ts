@@ -150,6 +150,7 @@ test("settings are saved for the project or for all, and a bad value is refused"
   const enter = async (name: string, text: string) => (await field(name).fill(text), field(name).press("Enter"));
   await you.click("Settings");
 
+  await you.sees("Only the files that edit tools name.");
   await field("capture").selectOption("edits");
   await you.button("Reset capture").waitFor();
   expect([setting("capture"), setting("capture", "--global")]).toEqual(["edits", "shell"]);
@@ -163,4 +164,33 @@ test("settings are saved for the project or for all, and a bad value is refused"
   await enter("retentionDays", "30");
   await you.button("Reset retentionDays").waitFor();
   expect([setting("retentionDays", "--global"), setting("maxFileMB")]).toEqual([30, 50]);
+});
+
+test("no change is hidden by an encoding or by the length of its line", async () => {
+  const long = "x".repeat(6000);
+  const w = world({ "a.txt": Buffer.from("café\n", "latin1"), "b.txt": "b\n", "c.txt": `${long}safe${long}\n` });
+  const { turn } = await libraryChat(w);
+  await turn("work", {
+    "a.txt": Buffer.from("cafè\n", "latin1"),
+    "b.txt": "\ufeffb\n",
+    "c.txt": `${long}CHANGED${long}\n`,
+    "d.txt": `${long}THE END\n`,
+  });
+  const you = await visit((await serve(w)).url);
+  for (const text of ["café", "cafè", "BOM", "safe", "CHANGED"]) await you.sees(text);
+  await you.page.getByRole("region", { name: "Changes" }).getByTitle("d.txt").scrollIntoViewIfNeeded();
+  await you.click("Show 1008 more characters");
+  await you.sees("THE END");
+});
+
+test("a hand edit is marked in a turn of many files, in its row and above its diff", async () => {
+  const w = world();
+  const { turn } = await libraryChat(w);
+  await turn("nine files", Object.fromEntries(Array.from({ length: 9 }, (_, n) => [`f${n}.txt`, "x\n"])));
+  await turn("one more", { "last.txt": "x\n" });
+  const you = await visit((await serve(w)).url);
+  await you.click("nine files");
+  w.write("f8.txt", "mine\n");
+  for (const place of [you.row(1), you.page.getByRole("region", { name: "Changes" })])
+    await place.getByRole("button", { name: /f8\.txt.*edited by hand/ }).waitFor();
 });

@@ -62,6 +62,7 @@ test("a turn, a file or a step goes back by itself, and a fork changes nothing",
   await you.confirm("Undo");
   expect(files()).toEqual(["one\r\n", undefined, "c\n"]);
   await you.click("Redo r1");
+  await you.sees("Redo: reverse the undo of turn 2");
   await you.confirm("Redo");
 
   await you.click("second");
@@ -143,12 +144,13 @@ test("a file that changes after the preview stops the restore, and an earlier ch
   await you.decide("a.txt", "Overwrite");
   await you.sees("1 file will be restored, 1 deleted");
 
-  w.write("a.txt", lines({ 5: "AGENT", 20: "SEEN", 30: "UNSEEN" }));
-  const before = w.tree();
+  // The file is saved when the click is already on its way to the server.
+  const unseen = lines({ 5: "AGENT", 20: "SEEN", 30: "UNSEEN" });
+  await you.page.route("**/api/apply", (route) => (w.write("a.txt", unseen), route.continue()), { times: 1 });
   await you.click("Undo");
   await you.sees("nothing was applied");
   await you.dialog.locator("ins", { hasText: "UNSEEN" }).waitFor();
-  expect(w.tree()).toEqual(before);
+  expect([w.read("a.txt"), w.exists("new.txt")]).toEqual([unseen, true]);
   await you.confirm("Undo");
   expect([w.read("a.txt"), w.exists("new.txt")]).toEqual([lines({ 20: "SEEN", 30: "UNSEEN" }), false]);
 });
@@ -185,7 +187,148 @@ test("the keyboard alone finds a turn and restores it", async () => {
   for (const key of ["ArrowDown", "ArrowDown", "Enter"]) await keyboard.press(key);
   await you.sees("2 prompts will leave the chat");
   expect(await focused()).toBe("Cancel");
+  await eventually(() => you.button("Restore files and chat").isEnabled()).toBe(true);
   for (const key of ["Tab", "Enter"]) await keyboard.press(key);
   await you.told("Rewound to before turn 2");
   expect(files()).toEqual(BEFORE_SECOND);
+});
+
+test("Revert is inert just after a new turn has become its target", async () => {
+  const { w, turn, files, you } = await threeTurns();
+  await you.sees("Turn 3 · 1 file");
+  await you.inAnInstant(async () => {
+    await turn("fourth", { "d.txt": "d\n" });
+    await you.sees("Turn 4 · 1 file");
+    expect(await you.button("Revert last turn").isDisabled()).toBe(true);
+    await you.blunder("Revert last turn");
+    await turn("fifth", { "e.txt": "e\n" });
+    await you.sees("Turn 5 · 1 file");
+  });
+  await you.click("Revert last turn");
+  await you.told("Undid turn 5");
+  expect([files(), w.exists("d.txt"), w.exists("e.txt")]).toEqual([AT_THE_END, true, false]);
+});
+
+test("a key that is held down counts once", async () => {
+  const { files, you } = await threeTurns();
+  const { keyboard } = you.page;
+  await you.row(3).waitFor();
+  for (const key of ["j", "j"]) await keyboard.down(key);
+  expect(await you.page.evaluate("document.activeElement.textContent")).toBe("second");
+
+  await you.button("Revert last turn").focus();
+  await keyboard.down("Enter");
+  await you.sees("Turn 2 · 2 files");
+  await eventually(() => you.button("Revert last turn").isEnabled()).toBe(true);
+  await you.page.evaluate("window.clicks = 0; addEventListener('click', () => clicks++)");
+  await keyboard.down("Enter");
+  expect([await you.page.evaluate("clicks"), files()]).toEqual([0, ["two\r\n", "b\n", undefined]]);
+});
+
+test("the page stays with its chat while another works, and goes to a new one unless it is in use", async () => {
+  const w = world();
+  const [mine, other] = [await libraryChat(w, "mine"), await libraryChat(w, "other")];
+  await other.turn("payments", { "b.txt": "b\n" });
+  await mine.turn("a bad edit", { "a.txt": "bad\n" });
+  const you = await visit((await serve(w)).url);
+  await you.sees("Turn 2 · 1 file");
+  await other.turn("a question");
+  await you.sees("Another chat is more recent: a question");
+  expect(await you.violations()).toEqual([]);
+  await you.click("Revert last turn");
+  await you.told("Undid turn 2");
+  expect([w.exists("a.txt"), w.read("b.txt")]).toEqual([false, "b\n"]);
+
+  await (await libraryChat(w, "new")).turn("a fresh start");
+  await you.click("a fresh start");
+  await (await libraryChat(w, "newer")).turn("yet another");
+  await you.sees("Another chat is more recent: yet another");
+  await you.click("Open it");
+  await you.row(5).waitFor();
+});
+
+test("an open dialog takes in a new turn, and its button is inert just after", async () => {
+  const { w, turn, files, you } = await threeTurns();
+  await you.choose("turn 2", "Restore files and chat");
+  await you.sees("2 prompts will leave the chat");
+  await you.inAnInstant(async () => {
+    await turn("fourth", { "d.txt": "d\n" });
+    await you.sees("3 prompts will leave the chat");
+    await you.sees("Something changed while this was open");
+    expect(await you.blunder("Restore files and chat")).toEqual([]);
+  });
+  await you.confirm("Restore files and chat");
+  expect([files(), w.exists("d.txt")]).toEqual([BEFORE_SECOND, false]);
+});
+
+test("saying that the agent has stopped closes its steps only when the plan is applied", async () => {
+  const w = world();
+  const { chat } = await libraryChat(w);
+  const turn = await chat.prompt("build");
+  await turn.step({ tool: "write", paths: ["a.txt"] }, () => w.write("a.txt", "a\n"));
+  const you = await visit((await serve(w)).url);
+  const sayStopped = async () => {
+    await you.click("Revert last turn");
+    await you.click("It has stopped");
+    await eventually(() => you.button("Undo").isEnabled()).toBe(true);
+  };
+  await turn.step({ tool: "bash" }, async () => {
+    await sayStopped();
+    await you.click("Cancel");
+    w.write("made.txt", "by the agent\n");
+  });
+  await you.sees("Turn 1 · 2 files");
+  await sayStopped();
+  await you.confirm("Undo");
+  expect([w.exists("a.txt"), w.exists("made.txt")]).toEqual([false, false]);
+});
+
+test("a plan that would change nothing is not offered, but Revert can get past its turn", async () => {
+  const { w, files, you } = await threeTurns();
+  w.write("c.txt", "mine\n");
+  await you.choose("turn 3", "Restore files");
+  await you.sees("No file would change.");
+  expect(await you.button("Restore files").getAttribute("disabled")).toBe("");
+  await you.click("Cancel");
+  await you.click("Revert last turn");
+  await you.confirm("Skip this turn");
+  await you.sees("Turn 2 · 2 files");
+  await you.click("Revert last turn");
+  await you.told("Undid turn 2");
+  expect(files()).toEqual(["one\r\n", undefined, "mine\n"]);
+
+  await you.click("Redo r2");
+  await you.sees("will be restored");
+  w.json("redo", "r2");
+  await you.sees("r2 has already been reversed");
+  expect(await you.dialog.getByRole("button", { name: "Redo" }).count()).toBe(0);
+});
+
+test("every hand edit that overwriting would lose is shown", async () => {
+  const w = world({ "a.txt": lines() });
+  const { turn } = await libraryChat(w);
+  await turn("first", { "a.txt": lines({ 3: "AGENT" }) });
+  w.write("a.txt", lines({ 3: "CONFLICTS" }));
+  await turn("second", { "a.txt": lines({ 3: "CONFLICTS", 15: "AGENT" }) });
+  w.write("a.txt", lines({ 3: "CONFLICTS", 15: "AGENT", 30: "TRIVIAL" }));
+  const you = await visit((await serve(w)).url);
+  await you.choose("turn 1", "Restore files");
+  const edits = you.dialog.locator(".versions > div", { hasText: "Your edit" });
+  await eventually(() => edits.locator("ins").allTextContents()).toEqual(["CONFLICTS", "TRIVIAL"]);
+  await you.decide("a.txt", "Overwrite");
+  await you.confirm("Restore files");
+  expect(w.read("a.txt")).toBe(lines());
+});
+
+test("the summary and the pane let go of what a command has since taken back", async () => {
+  const { w, files, you } = await threeTurns();
+  await you.click("Revert last turn");
+  await you.told("Undid turn 3");
+  w.json("redo");
+  await you.button("Redo").waitFor({ state: "detached" });
+
+  await you.click("third");
+  w.json("rewind", "2", "--yes");
+  await you.page.getByRole("heading", { name: "turn 1 first" }).waitFor();
+  expect([await you.button("Undo file c.txt").count(), files()]).toEqual([0, BEFORE_SECOND]);
 });

@@ -152,3 +152,53 @@ test("the resident holds an edit too, and serves other hooks meanwhile", async (
   await you.click("Reject");
   expect(await waiting.decision).toMatchObject({ permissionDecision: "deny" });
 });
+
+test("an edit that has only just appeared, or taken another's place, cannot be answered", async () => {
+  const { you, edit, panel, shows } = await reviewing({ "a.txt": lines() });
+  const first = await you.inAnInstant(async () => {
+    const proposed = edit("a.txt", "line 5\n", "FIRST\n");
+    await shows("FIRST");
+    expect(await you.blunder("Accept")).toEqual([]);
+    return proposed;
+  });
+  const second = edit("a.txt", "line 6\n", "SECOND\n");
+  await panel.getByText("1 more waiting").waitFor();
+  await you.inAnInstant(async () => {
+    await you.click("Reject");
+    await shows("SECOND");
+    expect(await you.blunder("Accept")).toEqual([]);
+  });
+  await you.click("Reject");
+  for (const { decision } of [first, second]) expect(await decision).toMatchObject({ permissionDecision: "deny" });
+});
+
+test("the panel names the prompt and the chat that an edit is for", async () => {
+  const { w, you, panel } = await reviewing();
+  const { chat, turn } = await libraryChat(w);
+  await turn("payments");
+  const review = (await chat.prompt("add refunds")).review({ tool: "write", files: { "c.txt": "c\n" } });
+  await panel.getByText("For “add refunds”, in the chat “payments”").waitFor();
+  await you.click("Reject");
+  await review;
+});
+
+test("Revert and Redo are inert just after a review has pushed them down the page", async () => {
+  const { w, you, shows } = await reviewing();
+  const { chat, turn } = await libraryChat(w);
+  await turn("first", { "a.txt": "a\n" });
+  await turn("second", { "b.txt": "b\n" });
+  await you.page.reload();
+  await you.click("Revert last turn");
+  await you.sees("Turn 2 · 1 file");
+  const held = () => Promise.all(["Revert last turn", "Redo"].map((name) => you.button(name).isDisabled()));
+  await eventually(held).toEqual([false, false]);
+  const third = await chat.prompt("third");
+  const [review] = await you.inAnInstant(async () => {
+    const asked = third.review({ tool: "write", files: { "c.txt": "PUSHES\n" } });
+    await shows("PUSHES");
+    expect(await held()).toEqual([true, true]);
+    return [asked];
+  });
+  await you.click("Reject");
+  await review;
+});

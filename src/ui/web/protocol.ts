@@ -34,15 +34,15 @@ export const Calls = {
   turn: Struct({ turn: NonNegativeInt }),
   compare: Span,
   comparedFile: Struct({ span: Span, path: ProjectPath }),
-  /** With `digest`, the plan that was already shown, under other decisions. */
-  plan: Struct({ request: RestoreRequest, decide, digest: optional(Text), force: optional(Flag) }),
+  /** The decisions count only if the plan is still the one with `digest`. */
+  plan: Struct({ request: RestoreRequest, decide, digest: optional(Text) }),
   plannedFile: Struct({
     request: RestoreRequest,
     digest: Text,
     path: ProjectPath,
     show: Literal("edit", "merge", "overwrite"),
   }),
-  apply: Struct({ request: RestoreRequest, decide, digest: Text, confirmed: Flag }),
+  apply: Struct({ request: RestoreRequest, decide, digest: Text, confirmed: Flag, force: optional(Flag) }),
   fork: Struct({ chat: Text, point: Text }),
   reviewing: Struct({}),
   review: Struct({ id: Text, answer: ReviewAnswer }),
@@ -63,7 +63,7 @@ export interface Answers {
   readonly compare: ReadonlyArray<FileRow>;
   readonly comparedFile: Sides;
   readonly plan: Preview;
-  readonly plannedFile: Sides;
+  readonly plannedFile: ReadonlyArray<Sides>;
   readonly apply: Outcome;
   readonly fork: NonNullable<Outcome["chat"]>;
   readonly reviewing: Reviewing;
@@ -113,7 +113,9 @@ export type Row = (TurnRow | RestoreRow | MarkRow) & { readonly seq: number };
 export interface ChatRow {
   readonly id: string;
   readonly agent: string;
+  /** Its first prompt, and its last. */
   readonly label: string;
+  readonly latest: string;
   readonly turns: number;
   readonly at: string;
   readonly running: boolean;
@@ -123,6 +125,9 @@ export interface ChatRow {
 export interface OpenChat extends ChatRow {
   /** Where the agent's chat can be cut, if it can. */
   readonly cuts?: "prompts" | "steps" | undefined;
+  /** The numbers of its turns, and the ids of the restores that have been reversed, on any page. */
+  readonly holds: ReadonlyArray<number>;
+  readonly reversed: ReadonlyArray<string>;
   /** What a bare undo would take back. */
   readonly last?:
     { readonly turn: string; readonly label: string; readonly files: number; readonly handEdited: number } | undefined;
@@ -148,13 +153,16 @@ export type Sides = { readonly note?: string | undefined } & (
 );
 
 export interface Preview extends Outcome {
-  /** The chat's turn has not ended, so the plan cannot be applied. */
-  readonly busy: boolean;
+  /** The chat's turns that have not ended. With any, the plan is applied only by force. */
+  readonly running: ReadonlyArray<number>;
+  /** For a redo, the restore that it reverses. */
+  readonly reverses?: Pick<Outcome, "kind" | "target"> | undefined;
 }
 
 export interface WaitingEdit {
   readonly id: string;
   readonly agent: string;
+  readonly chat: string;
   /** When the agent stops waiting. */
   readonly until: number;
   readonly files: ReadonlyArray<FileView & { readonly movesTo?: string | undefined; readonly sides: Sides }>;

@@ -2,30 +2,36 @@
 import { Settings } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
 import { printable } from "../../../model/text.js";
-import type { Input } from "../protocol.js";
-import { Chats, NoChats } from "./chats.js";
+import type { OpenChat } from "../protocol.js";
+import { Chats, LaterChat, NoChats } from "./chats.js";
 import { useAnswer, useLive } from "./client.js";
 import { DiffPane, type Focus } from "./diff/pane.js";
 import { Warning } from "./parts.js";
 import { RestoreDialog } from "./restore/dialog.js";
-import { Summary } from "./restore/summary.js";
+import { type Report, Summary } from "./restore/summary.js";
 import { useRestores } from "./restore/use-restores.js";
 import { ReviewPanel } from "./review.js";
 import { SettingsPage } from "./settings.js";
 import { useShortcuts } from "./shortcuts.js";
 import { focusOn } from "./timeline/rows.js";
 import { RevertBar, Timeline } from "./timeline/timeline.js";
+import { useBoard } from "./use-board.js";
+
+// Commands and other pages change the history too, so what this page remembers is checked against the board.
+const isIn = ({ holds }: OpenChat, { kind, point }: Focus): boolean =>
+  kind === "mark" || holds.includes(Number.parseInt(point));
+
+const stands = ({ reversed }: OpenChat, report: Report): boolean =>
+  report.kind !== "restored" || !reversed.some((id) => id === report.outcome.restore);
 
 export const App = () => {
   const { revision, connected, refresh } = useLive();
-  // Until a chat or a checkpoint is chosen, the page follows the latest.
-  const [query, setQuery] = useState<Input<"board">>({ search: "", page: 0 });
+  // Until a checkpoint is chosen, the pane follows the latest.
   const [chosen, setChosen] = useState<Focus & { readonly chat: string; readonly inFront: boolean }>();
   const [inSettings, setInSettings] = useState(false);
-  const { value: board, error } = useAnswer("board", query, revision);
+  const { board, error, query, setQuery, openChat } = useBoard(revision, chosen?.chat);
   const { value: reviewing } = useAnswer("reviewing", {}, revision);
   const waiting = connected ? reviewing?.next : undefined;
-  const openChat = (chat: string) => setQuery({ chat, search: "", page: 0 });
   const restores = useRestores((movedTo) => {
     refresh();
     if (movedTo === undefined) return;
@@ -37,7 +43,7 @@ export const App = () => {
   const { chat, project } = board ?? {};
   const turns = board?.rows.filter((row) => row.row === "turn") ?? [];
   const latest = turns.find(({ fileCount }) => fileCount > 0) ?? turns[0];
-  const picked = chosen?.chat === chat?.id ? chosen : undefined;
+  const picked = chat && chosen?.chat === chat.id && isIn(chat, chosen) ? chosen : undefined;
   const focus = picked ?? (latest && focusOn(latest));
   const title = [waiting && "● Review", project && printable(project.name), "takeback"].filter(Boolean).join(" · ");
   useEffect(() => {
@@ -68,6 +74,7 @@ export const App = () => {
             <ReviewPanel
               key={waiting.id}
               edit={waiting}
+              chat={board?.chats.find(({ id }) => id === waiting.chat)}
               waiting={reviewing?.waiting ?? 1}
               onAnswer={(answer) => restores.review({ id: waiting.id, answer })}
             />
@@ -79,10 +86,16 @@ export const App = () => {
           <div class={picked?.inFront ? "columns picked" : "columns"}>
             <Chats chats={board.chats} current={chat.id} onChoose={openChat} />
             <div class="actions-bar">
-              <RevertBar chat={chat} restores={restores} />
+              <RevertBar under={waiting?.id} chat={chat} restores={restores} />
+              <LaterChat chats={board.chats} current={chat.id} onChoose={openChat} />
               <div role="status">
-                {restores.report && (
-                  <Summary report={restores.report} onRedo={restores.redo} onDismiss={restores.dismiss} />
+                {restores.report && stands(chat, restores.report) && (
+                  <Summary
+                    under={waiting?.id}
+                    report={restores.report}
+                    onRedo={restores.redo}
+                    onDismiss={restores.dismiss}
+                  />
                 )}
               </div>
             </div>
@@ -91,10 +104,7 @@ export const App = () => {
               search={query.search}
               onSearch={(search) => setQuery({ ...query, search, page: 0 })}
               onPage={(page) => setQuery({ ...query, page })}
-              onFocus={(next) => (
-                setChosen({ ...next, chat: chat.id, inFront: true }),
-                setQuery({ ...query, chat: chat.id })
-              )}
+              onFocus={(next) => setChosen({ ...next, chat: chat.id, inFront: true })}
             />
             {focus && (
               <DiffPane

@@ -2,10 +2,18 @@
 import { ChevronLeft, ChevronRight, Search, Undo2 } from "lucide-preact";
 import { count, printable } from "../../../../model/text.js";
 import type { Board, OpenChat } from "../../protocol.js";
+import { HeldButton } from "../held-button.js";
 import type { Restores } from "../restore/use-restores.js";
 import { Mark, Restore, type RowContext, Turn } from "./rows.js";
 
-export const RevertBar = ({ chat: { id, last }, restores }: { chat: OpenChat; restores: Restores }) => (
+interface RevertProps {
+  chat: OpenChat;
+  restores: Restores;
+  /** The review above it, whose coming or going can move the button under the pointer. */
+  under: string | undefined;
+}
+
+export const RevertBar = ({ chat: { id, last }, restores, under }: RevertProps) => (
   <div class="revert">
     <p id="revert-what">
       {last ? (
@@ -18,16 +26,16 @@ export const RevertBar = ({ chat: { id, last }, restores }: { chat: OpenChat; re
         "This chat has no changes left to undo."
       )}
     </p>
-    <button
+    <HeldButton
+      subject={`${id} ${last?.turn} ${under}`}
       class="primary"
       disabled={!last}
       aria-busy={restores.working}
       aria-describedby="revert-what"
-      // The second click of a double click would take back the turn before as well.
-      onClick={({ detail }) => last && detail < 2 && restores.revert(id, last.turn)}
+      onPress={() => last && restores.revert(id, last.turn)}
     >
       <Undo2 /> Revert last turn
-    </button>
+    </HeldButton>
   </div>
 );
 
