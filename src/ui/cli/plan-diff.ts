@@ -6,7 +6,7 @@ import { count, printable } from "../../model/text.js";
 import { decide } from "../../restore/decide.js";
 import type { Plan } from "../../restore/planner.js";
 import type { Style } from "../style.js";
-import { otherEdits } from "../web/server/other-edits.js";
+import { otherEdits } from "../other-edits.js";
 import { paintPatch } from "./commands/diff.js";
 
 export interface Diff {

@@ -7,7 +7,7 @@ import type { Change } from "../../../model/change.js";
 import type { PathPlan } from "../../../restore/plan.js";
 import type { Plan } from "../../../restore/planner.js";
 import type { Input, Preview, RestoreRequest, Sides } from "../protocol.js";
-import { otherEdits } from "./other-edits.js";
+import { otherEdits } from "../../other-edits.js";
 import { sidesOf, summary } from "./sides.js";
 
 const resultOf = ({ path, verdict, disk }: PathPlan, show: "merge" | "overwrite"): Array<Change> => {

@@ -1,6 +1,6 @@
 // What overwriting a diverged file would take out beyond the agent's own work, as far as that can be told. Pure.
-import { type Change, changesNothing } from "../../../model/change.js";
-import type { PathPlan } from "../../../restore/plan.js";
+import { type Change, changesNothing } from "../model/change.js";
+import type { PathPlan } from "../restore/plan.js";
 
 /** Oldest first. None for a file that has not diverged. */
 export const otherEdits = ({ path, verdict, selected, disk }: PathPlan): Array<Change> => {
