@@ -51,31 +51,40 @@ export const firstScan = async ({ scratch, root, files, report }) => {
   return { subject, shadow };
 };
 
+const playStep = async (step, root, time, kind, file) => {
+  await time(`${kind} before`, step.before);
+  change(root, file);
+  await time(`${kind} after`, step.after);
+};
+
 /** A turn with one edit step and one shell step, which each change a file. */
 const playTurn = async (subject, root, time, n) => {
   await time("prompt", subject.prompt);
-  for (const [kind, step, file] of [
-    ["edit", subject.edit(fileAt(n)), n],
-    ["shell", subject.shell(), n + 100],
-  ]) {
-    await time(`${kind} before`, step.before);
-    change(root, file);
-    await time(`${kind} after`, step.after);
-  }
+  await playStep(subject.edit(fileAt(n)), root, time, "edit", n);
+  await playStep(subject.shell(), root, time, "shell", n + 100);
   await time("end", subject.end);
 };
 
 const untimed = (_, work) => work();
 
 export const withoutResident = async ({ scratch, root, files, report, subject, shadow, rounds }) => {
-  const times = await interleave({ rounds: files > 10_000 ? 3 : rounds, warmUps: 2 }, async (time, n) => {
+  const edits = await interleave({ rounds, warmUps: WARM_UPS }, async (time, n) => {
+    subject.prompt();
     await time("node", () => bareNode(scratch));
-    await playTurn(subject, root, time, n);
+    await playStep(subject.edit(fileAt(n)), root, time, "edit", n);
+    subject.end();
+  });
+  assert.equal(filesOfLastTurn(subject), 1);
+  report.ratio("No resident: edit hook", Math.max(edits["edit before"], edits["edit after"]), [NODE, edits.node], 3);
+
+  const times = await interleave({ rounds: files > 10_000 ? 3 : rounds }, async (time, n) => {
+    subject.prompt();
+    await playStep(subject.shell(), root, time, "shell", n);
+    subject.end();
     await time("git", shadow.snapshot);
     settleDisk();
   });
-  assert.equal(filesOfLastTurn(subject), 2);
-  report.ratio("No resident: edit hook", Math.max(times["edit before"], times["edit after"]), [NODE, times.node], 3);
+  assert.equal(filesOfLastTurn(subject), 1);
   report.ratio("No resident: shell step, both hooks", times["shell before"] + times["shell after"], [GIT, times.git]);
 };
 

@@ -54,6 +54,8 @@ const bundle = (name, options) =>
       entryFileNames: "[name].cjs",
       chunkFileNames: "[name]-[hash].cjs",
       dynamicImportInCjs: false,
+      // What every run loads is one file: each further one costs a read, and a getter for each of its exports.
+      codeSplitting: { groups: [{ name: "start", tags: ["$initial"] }] },
     },
   });
 
