@@ -11,6 +11,8 @@ const BIN = path.resolve(import.meta.dirname, "../dist/takeback.cjs");
 /** Nothing else, and so no NODE_EXTRA_CA_CERTS, which alone doubles the time that Node takes to start. */
 const envIn = (scratch) => ({ PATH: process.env.PATH, HOME: path.join(scratch, "home") });
 
+const BARE_CLIENT = `require("net").connect("./" + process.argv[1]).on("data", () => process.exit()).write('{"ask":"status"}\\n')`;
+
 export const bareNode = (scratch) => run(process.execPath, ["-e", "0"], { env: envIn(scratch) });
 
 export const megabytesOnDisk = (folder) => Number.parseInt(run("du", ["-sk", folder]).stdout, 10) / 1024;
@@ -42,6 +44,11 @@ export const makeSubject = (scratch, root, settings) => {
     prompt: () => hook("UserPromptSubmit", { prompt: "work", prompt_id: (chat.prompt_id = randomUUID()) }),
     edit: (file) => step("Write", { file_path: path.join(root, file) }),
     shell: () => step("Bash", { command: "work" }),
+    /** The least that any hook written for Node must do to reach the resident. */
+    bareClient: () => {
+      const cwd = path.join(store, "run");
+      return run(process.execPath, ["-e", BARE_CLIENT, fs.readdirSync(cwd)[0]], { ...options, cwd });
+    },
     end: () => hook("Stop"),
     projectFolder: () => path.join(store, "projects", fs.readdirSync(path.join(store, "projects"))[0]),
   };

@@ -97,8 +97,9 @@ export const withResident = async ({ scratch, root, files, report, subject, shad
       await playTurn(subject, root, untimed, 0);
       pid = subject.json("status").resident;
     }
-    const { node, git, ...hooks } = await interleave({ rounds, warmUps: WARM_UPS }, async (time, n) => {
+    const { node, client, git, ...hooks } = await interleave({ rounds, warmUps: WARM_UPS }, async (time, n) => {
       await time("node", () => bareNode(scratch));
+      await time("client", subject.bareClient);
       await playTurn(subject, root, time, n);
       await rested(pid);
       await time("git", shadow.snapshot);
@@ -107,6 +108,7 @@ export const withResident = async ({ scratch, root, files, report, subject, shad
     assert.equal(filesOfLastTurn(subject), 2);
     const [name, slowest] = Object.entries(hooks).sort((a, b) => b[1] - a[1])[0];
     report.ratio(`Resident: slowest hook (${name})`, slowest, [NODE, node], 1.3);
+    report.ratio("Floor: Node asking a socket for one line", client, [NODE, node]);
     const step = hooks["shell before"] + hooks["shell after"];
     report.ratio("Resident: shell step, both hooks", step, [GIT, git], files >= 100_000 ? 0.2 : undefined);
 
