@@ -1,4 +1,4 @@
-// npm run bench [-- --sizes 1000,10000 --only withResident,library --rounds 15 --turns 10000]
+// npm run bench [-- --sizes 1000,10000 --only withResident,library --rounds 31 --turns 10000]
 // Prints the tables of docs/speed.md. A missed target is marked, and is no failure: machines differ.
 import fs from "node:fs";
 import os from "node:os";
@@ -18,7 +18,7 @@ const { values } = parseArgs({
   options: {
     sizes: text("1000,10000,100000"),
     only: text(Object.keys(SUITES).join()),
-    rounds: text("15"),
+    rounds: text("31"),
     turns: text("10000"),
   },
 });

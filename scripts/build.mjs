@@ -51,6 +51,8 @@ const bundle = (name, options) =>
       dir: path.join(DIST, name),
       format: "cjs",
       minify: true,
+      // One character beyond ASCII would double the memory that the source takes.
+      charset: "ascii",
       entryFileNames: "[name].cjs",
       chunkFileNames: "[name]-[hash].cjs",
       dynamicImportInCjs: false,

@@ -33,23 +33,22 @@ const quietly = <A>(work: () => A): A | undefined => {
   }
 };
 
+/** V8 copies code that does not start on a word boundary. */
+const aligned = (offset: number): number => Math.ceil(offset / 8) * 8;
+
 const readCache = (file: string) => {
   const bytes = readFileSync(file);
   if (bytes.readUInt32BE(0) !== crc32(bytes.subarray(4))) return undefined;
   let at = bytes.indexOf(0x0a, 4) + 1;
   const { runs, lengths } = JSON.parse(bytes.toString("utf8", 4, at)) as Cache;
-  return {
-    runs,
-    code: new Map(Object.entries(lengths).map(([name, length]) => [name, bytes.subarray(at, (at += length))])),
-  };
+  const next = (length: number): Buffer => bytes.subarray((at = aligned(at)), (at += length));
+  return { runs, code: new Map(Object.entries(lengths).map(([name, length]) => [name, next(length)])) };
 };
 
 const writeCache = (file: string, runs: Cache["runs"], code: ReadonlyMap<string, Buffer>): void => {
   const lengths = Object.fromEntries(Array.from(code, ([name, bytes]) => [name, bytes.length]));
-  const bytes = Buffer.concat([
-    Buffer.from(`    ${JSON.stringify({ runs, lengths } satisfies Cache)}\n`),
-    ...code.values(),
-  ]);
+  const parts = [Buffer.from(`    ${JSON.stringify({ runs, lengths } satisfies Cache)}\n`), ...code.values()];
+  const bytes = Buffer.concat(parts.map((part) => Buffer.concat([part], aligned(part.length))));
   bytes.writeUInt32BE(crc32(bytes.subarray(4)));
   if (!existsSync(Path.dirname(file))) mkdirSync(Path.dirname(file), 0o700);
   const temporary = `${file}.${process.pid}.tmp`;

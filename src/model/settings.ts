@@ -50,7 +50,7 @@ export const settingKeys: ReadonlyArray<SettingKey> = Object.keys(defaultSetting
 
 /** The setting, or what is wrong with the value. */
 export const checkSetting = (key: SettingKey, value: unknown): Either.Either<Partial<Settings>, string> =>
-  Schema.is(SettingsSchema.pick(key))({ [key]: value })
+  Schema.is(Schema.make(SettingsSchema.fields[key].ast))(value)
     ? Either.right({ [key]: value })
     : Either.left(`${key} must be ${SETTING_HELP[key].takes}`);
 

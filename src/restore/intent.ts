@@ -3,23 +3,26 @@ import * as Schema from "effect/Schema";
 import { ProjectPath } from "../model/path.js";
 import { Position, restoreFields } from "../model/record.js";
 
-export const Intent = Schema.Struct({
-  ...restoreFields,
-  /** Files with other hard links or another owner. They are written in place, so a crash can leave one half written. */
-  inPlace: Schema.Array(ProjectPath),
-  move: Schema.optional(
-    Schema.Struct({
-      from: Schema.Struct({ ...Position.fields, chat: Schema.String }),
-      to: Position,
-      /** The agent's side performs the move, and acknowledges it. */
-      live: Schema.Boolean,
-      /** News that left the chat with the prompt that carried it. */
-      told: Schema.optional(Schema.String),
-      /** Files that keep the changes of prompts which leave the chat. */
-      stay: Schema.Array(Schema.String),
-      /** The chat keeps some of the work that the files lose. */
-      partial: Schema.optional(Schema.Boolean),
-    }),
-  ),
-});
+/** Made when it is first needed: every hook loads this, and only a recovery decodes one. */
+export const Intent = Schema.suspend(() =>
+  Schema.Struct({
+    ...restoreFields,
+    /** Files with other hard links or another owner. They are written in place, so a crash can leave one half written. */
+    inPlace: Schema.Array(ProjectPath),
+    move: Schema.optional(
+      Schema.Struct({
+        from: Schema.Struct({ ...Position.fields, chat: Schema.String }),
+        to: Position,
+        /** The agent's side performs the move, and acknowledges it. */
+        live: Schema.Boolean,
+        /** News that left the chat with the prompt that carried it. */
+        told: Schema.optional(Schema.String),
+        /** Files that keep the changes of prompts which leave the chat. */
+        stay: Schema.Array(Schema.String),
+        /** The chat keeps some of the work that the files lose. */
+        partial: Schema.optional(Schema.Boolean),
+      }),
+    ),
+  }),
+);
 export type Intent = typeof Intent.Type;

@@ -25,7 +25,8 @@ const make = Effect.gen(function* () {
   const { folder } = yield* Project;
   const looseFolder = Path.join(folder, "objects");
   const packFolder = Path.join(folder, "packs");
-  const loosePath = (hash: string): string => Path.join(looseFolder, hash.slice(0, 2), hash.slice(2));
+  // Few folders, since making one costs a step a flush.
+  const loosePath = (hash: string): string => Path.join(looseFolder, hash.slice(0, 1), hash.slice(1));
   const verified = (hash: string, bytes: Buffer | undefined) => (bytes && sha256(bytes) === hash ? bytes : undefined);
 
   const readLoose: Read = (hash) => {

@@ -11,7 +11,7 @@ const flip = (file: string, at: number) => {
   fs.writeFileSync(file, bytes);
 };
 
-const objectOf = (w, content: string) => inStore(w, `objects/${sha256(content).replace(/^../, "$&/")}`);
+const objectOf = (w, content: string) => inStore(w, `objects/${sha256(content).replace(/^./, "$&/")}`);
 
 const recorded = async () => {
   const w = world({ ...many("a"), "a.txt": "zero" });

@@ -191,7 +191,7 @@ describe("the sweep", () => {
     await chat.prompt();
     const real = w.syscalls;
     const swept: Array<boolean> = [];
-    const object = inStore(w, `objects/${sha256("precious").replace(/^../, "$&/")}`);
+    const object = inStore(w, `objects/${sha256("precious").replace(/^./, "$&/")}`);
     const readdir = (folder: string) => {
       if (folder.endsWith("/lock") && swept.length === 0 && fs.existsSync(object))
         swept.push(w.cli(["gc"]).status === 0 && !fs.existsSync(object));
