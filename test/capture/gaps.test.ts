@@ -74,7 +74,7 @@ describe("K4, K5: a failed capture never passes for a good one, or for no file",
     const w = world({ "a.txt": "lost\n" });
     await w.chat().turn({ "a.txt": "agent\n", "b.txt": "b\n" });
     const hash = w.sh("echo lost | sha256sum").slice(0, 64);
-    fs.rmSync(path.join(w.projectStore(), "objects", hash.slice(0, 2), hash.slice(2)));
+    fs.rmSync(path.join(w.projectStore(), "objects", hash.slice(0, 1), hash.slice(1)));
     expect((await w.undo()).files).toMatchObject([
       { action: "skip", reason: "stored copy is lost" },
       { action: "delete" },
