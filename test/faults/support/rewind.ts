@@ -49,7 +49,7 @@ export const prepareRewind = async () => {
   const messages = () => world.inProject(Effect.flatMap(Chats, (chats) => chats.messages("chat")));
   const moment = async () => ({ files: world.tree(), chat: await messages() });
   const rewind = () =>
-    world.rewind("2", { only: "both", onDivergence: "merge", decide: { "forced.txt": "overwrite" } });
+    world.restore({ kind: "rewind", point: "2" }, { onDivergence: "merge", decide: { "forced.txt": "overwrite" } });
 
   const [start, before] = [imageOf(world.base), await moment()];
   await rewind();
