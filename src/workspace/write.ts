@@ -57,10 +57,14 @@ const REASONS: Readonly<Record<string, string>> = {
 const isFolder = (state: FileState): boolean => state._tag === "Directory";
 const swapsKind = ({ before, after }: Change): boolean => isFolder(before) !== isFolder(after);
 
-/** Whether these bytes can be `before` partly overwritten by `after`, and not a person's edit. */
+/**
+ * Whether these bytes can be `before` partly overwritten by `after`, and not a person's edit.
+ * After a loss of power, a file may have its new length with zeros where the new bytes never arrived.
+ */
 const isTorn = (bytes: Buffer, before: Buffer, after: Buffer): boolean =>
   bytes.length >= Math.min(before.length, after.length) &&
-  bytes.every((byte, at) => byte === after[at] || byte === before[at]);
+  bytes.length <= Math.max(before.length, after.length) &&
+  bytes.every((byte, at) => byte === after[at] || byte === (before[at] ?? 0));
 
 /** Windows refuses to replace a file that another program has open, usually only for a moment. */
 const patiently = (work: () => void): void => {

@@ -68,6 +68,7 @@ export const crashesOf = async (world: World, kind: CrashKind, operation: () => 
   const lucks: Record<string, Luck> = {
     "all that was not flushed is lost": { name: () => false, bytes: () => "lost" },
     "names survive without their bytes": { name: () => true, bytes: () => "lost" },
+    "every write is torn": { name: () => true, bytes: () => "torn" },
     "some of it survives": { name: () => random(2) === 0, bytes: () => (["kept", "lost", "torn"] as const)[random(3)] },
   };
   // An open descriptor stops an inode's number being given to another file.
