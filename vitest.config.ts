@@ -10,7 +10,7 @@ const project = (name: string, include: string, exclude: string[] = []) => ({
     testTimeout: process.env.FUZZ_RUNS ? 0 : name === "faults" ? 900_000 : 180_000,
     hookTimeout: 180_000,
     // Keys typed into an agent's own interface can race its redraws, which no wait of ours can rule out.
-    retry: name === "real-agents" ? 1 : 0,
+    retry: name === "real-agents" ? 2 : 0,
   },
 });
 

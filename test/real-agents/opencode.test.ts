@@ -1,3 +1,4 @@
+import { readdirSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { expect, test, vi } from "vitest";
 import { opencode } from "./drivers/opencode.js";
@@ -24,6 +25,14 @@ const ui: Interface = {
 
 sharedScenarios(opencode);
 pluginScenarios(opencode, ui);
+
+test("a fork from the command line leaves no lock for the next start to wait on", async () => {
+  const { sandbox, turn, move, write } = await connect(opencode);
+  const chat = await turn(undefined, "First", write("a.txt", "one\n"));
+  await turn(chat, "Second");
+  await move(chat, "fork", "2");
+  expect(readdirSync(`${sandbox.env.HOME}/.local/state/opencode/locks`)).toEqual([]);
+});
 
 test("a patch and a subagent's work belong to the one turn", async () => {
   const { sandbox, model, shell } = await connect(opencode);

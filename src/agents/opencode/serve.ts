@@ -1,5 +1,6 @@
 // A private `opencode serve`, on loopback and behind a password, that lives for the length of one fork.
 import { randomUUID } from "node:crypto";
+import * as Path from "node:path";
 import * as NodeCommandExecutor from "@effect/platform-node/NodeCommandExecutor";
 import * as NodeFileSystem from "@effect/platform-node/NodeFileSystem";
 import * as Command from "@effect/platform/Command";
@@ -12,6 +13,9 @@ import * as Layer from "effect/Layer";
 import * as Option from "effect/Option";
 import * as Schema from "effect/Schema";
 import * as Stream from "effect/Stream";
+import { tolerate } from "../../disk/attempt.js";
+import { Disk } from "../../disk/disk.js";
+import { Host } from "../../disk/host.js";
 import { ChatUnavailable } from "../../model/errors.js";
 import type { ChatEffect, ChatHandle, Cut } from "../../restore/chat-port.js";
 import { NO_SUCH_PROMPT, promptIn } from "./messages.js";
@@ -29,10 +33,27 @@ const LISTENING = /listening on (http:\/\/127\.0\.0\.1:\d+)/;
 
 const unavailable = (reason: string) => new ChatUnavailable({ reason });
 
+const LOCK_POLL_MS = 100;
+const LOCK_POLLS = 100;
+
+/**
+ * Gives a wait for the locks that OpenCode takes from now on. A server installs its packages in the background,
+ * and if it is ended meanwhile, the next start waits a minute for its lock.
+ */
+const watchLocks = Effect.gen(function* () {
+  const [disk, { env, userHome }] = [yield* Disk, yield* Host];
+  const folder = Path.join(env.XDG_STATE_HOME || Path.join(userHome, ".local", "state"), "opencode", "locks");
+  const held = () => tolerate("any", () => disk.list(folder)) ?? [];
+  const earlier = new Set(held());
+  const areFree = () => held().every((name) => earlier.has(name));
+  return Effect.repeat(Effect.sleep(LOCK_POLL_MS), { until: areFree, times: LOCK_POLLS });
+});
+
 /** A client of a new server, which ends with the scope. */
 const serve = (opencode: string, root: string) =>
   Effect.gen(function* () {
     const password = randomUUID();
+    const locksAreFree = yield* watchLocks;
     // Plugins are left out: they would only slow the start.
     const server = yield* Command.make(
       opencode,
@@ -46,6 +67,7 @@ const serve = (opencode: string, root: string) =>
       Command.env({ OPENCODE_SERVER_USERNAME: USER, OPENCODE_SERVER_PASSWORD: password }),
       Command.start,
     );
+    yield* Effect.addFinalizer(() => locksAreFree);
     const url = yield* server.stdout.pipe(
       Stream.decodeText(),
       Stream.splitLines,
