@@ -1,4 +1,5 @@
 // OpenCode's hooks and bus events, passed on to takeback.
+import { joinLines } from "../../../model/text.js";
 import type { Answer } from "../../agent.js";
 import { messageOf } from "../../plugin-kit/client/command.js";
 import type { EventStream } from "../../plugin-kit/client/stream.js";
@@ -35,6 +36,7 @@ export const capture = ({ client, directory }: ServerInput, stream: EventStream)
   const roots = new Map<string, string>();
   /** By message, the news for a prompt that was stored before its turn began. */
   const lateNews = new Map<string, StoredPart>();
+  const warnings: Array<string> = [];
   let queue: Promise<void> = Promise.resolve();
 
   const toast = (message: string, variant: "info" | "warning"): void =>
@@ -42,6 +44,14 @@ export const capture = ({ client, directory }: ServerInput, stream: EventStream)
     void client.tui
       .showToast({ body: { message, variant, duration: variant === "warning" ? WARNING_MS : undefined } })
       .catch(() => undefined);
+
+  /** A toast replaces the one before, and one sent as OpenCode starts is lost. So a turn's warnings return at its end. */
+  const show = ({ warning, announcement }: Answer, turnEnds: boolean): void => {
+    if (warning) warnings.push(warning);
+    const text = joinLines([...(warning || turnEnds ? warnings : []), announcement]);
+    if (text) toast(text, warnings.length > 0 ? "warning" : "info");
+    if (turnEnds) warnings.length = 0;
+  };
 
   /** Keeps events in order, and our failures from OpenCode: a hook that throws would block its tool. */
   const inOrder = (handle: () => Promise<unknown>): Promise<void> =>
@@ -70,8 +80,7 @@ export const capture = ({ client, directory }: ServerInput, stream: EventStream)
     const chat = await chatOf(session);
     const sender = chat === session ? { ref: working.get(session)?.ref } : { subagent: session };
     const answer = await stream.send({ chat, cwd: directory, ...sender }, event);
-    if (answer.warning) toast(answer.warning, "warning");
-    if (answer.announcement) toast(answer.announcement, "info");
+    show(answer, event.event === "turn-end");
     return answer;
   };
 
