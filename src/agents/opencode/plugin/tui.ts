@@ -62,6 +62,9 @@ const inputBox = ({ ui }: Tui, slot: InputBoxSlot, onBox: (box: InputBox | undef
     },
   });
 
+/** OpenCode is idle as soon as it is interrupted, and the server plugin then still has the step to record. */
+const RECORDING_MS = 15_000;
+
 const start = async (tui: Tui): Promise<void> => {
   const takeback = connect("opencode");
   tui.lifecycle.onDispose(takeback.stream.close);
@@ -116,7 +119,7 @@ const start = async (tui: Tui): Promise<void> => {
       untrack(() => {
         const input = drafts.get(chat);
         if (input !== undefined && box && drafts.delete(chat)) box.set({ input, parts: [] });
-        refreshOffer(takeback, liveChat(tui, display, chat)).catch(withdraw);
+        refreshOffer(takeback, liveChat(tui, display, chat), RECORDING_MS).catch(withdraw);
       });
     });
     const turn = () => offers()[slot.session_id];

@@ -11,7 +11,10 @@ export const withdrawOffer = (chat: SeenChat): void => {
   chat.offer?.(undefined);
 };
 
-export const refreshOffer = async ({ stream, run }: Takeback, chat: SeenChat): Promise<void> => {
+const POLL_MS = 200;
+
+/** `patienceMs` is for a caller that may hear of a turn's end before takeback has recorded it. */
+export const refreshOffer = async ({ stream, run }: Takeback, chat: SeenChat, patienceMs = 0): Promise<void> => {
   if (!chat.offer) return;
   const change = ++changes;
   const refs = await chat.refs();
@@ -19,7 +22,12 @@ export const refreshOffer = async ({ stream, run }: Takeback, chat: SeenChat): P
   if (refs.length === 0) return chat.offer(undefined);
   const { warning } = await stream.send({ chat: chat.id, cwd: chat.cwd }, { event: "lineage", refs });
   if (warning) chat.show(warning, "warning");
-  const { turns = [] } = await run(chat, RECENT);
+  const deadline = Date.now() + patienceMs;
+  let { turns = [] } = await run(chat, RECENT);
+  while (turns[0]?.state === "running" && change === changes && Date.now() < deadline) {
+    await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+    ({ turns = [] } = await run(chat, RECENT));
+  }
   if (change !== changes) return;
   const last = turns.find(({ files, state }) => files.length > 0 && !state.endsWith("undone"));
   chat.offer(
