@@ -45,12 +45,17 @@ export const capture = ({ client, directory }: ServerInput, stream: EventStream)
       .showToast({ body: { message, variant, duration: variant === "warning" ? WARNING_MS : undefined } })
       .catch(() => undefined);
 
-  /** A toast replaces the one before, and one sent as OpenCode starts is lost. So a turn's warnings return at its end. */
-  const show = ({ warning, announcement }: Answer, turnEnds: boolean): void => {
+  /**
+   * A toast replaces the one before, and one shown as a chat opens is drawn beneath its messages. So a turn's
+   * warnings are all shown at its end, and only those about a tool at once as well.
+   */
+  const show = ({ warning, announcement }: Answer, { event }: PluginEvent): void => {
     if (warning) warnings.push(warning);
-    const text = joinLines([...(warning || turnEnds ? warnings : []), announcement]);
-    if (text) toast(text, warnings.length > 0 ? "warning" : "info");
-    if (turnEnds) warnings.length = 0;
+    if (warning && event.endsWith("-tool")) toast(warning, "warning");
+    if (event !== "turn-end") return;
+    const variant = warnings.length > 0 ? "warning" : "info";
+    const text = joinLines([...warnings.splice(0), announcement]);
+    if (text) toast(text, variant);
   };
 
   /** Keeps events in order, and our failures from OpenCode: a hook that throws would block its tool. */
@@ -80,7 +85,7 @@ export const capture = ({ client, directory }: ServerInput, stream: EventStream)
     const chat = await chatOf(session);
     const sender = chat === session ? { ref: working.get(session)?.ref } : { subagent: session };
     const answer = await stream.send({ chat, cwd: directory, ...sender }, event);
-    show(answer, event.event === "turn-end");
+    show(answer, event);
     return answer;
   };
 
