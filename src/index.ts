@@ -138,11 +138,9 @@ export const open = async (options: OpenOptions): Promise<Project> => {
 
   const [{ root }, chats, restorer, timeline] = await run(Effect.all([ProjectRef, Chats, Restorer, Timeline]));
   const inProject = (path: string): string => {
-    const relative = Path.relative(
-      root,
-      Path.resolve(root, Either.getOrThrowWith(nonEmptyPath(path), errorOf)),
-    ).replaceAll(Path.sep, "/");
-    return /^\.\.(\/|$)/.test(relative) ? Path.resolve(root, path).replaceAll(Path.sep, "/") : relative || ".";
+    const absolute = Path.resolve(root, Either.getOrThrowWith(nonEmptyPath(path), errorOf));
+    const relative = Path.relative(root, absolute).replaceAll(Path.sep, "/");
+    return /^\.\.(\/|$)/.test(relative) ? absolute.replaceAll(Path.sep, "/") : relative || ".";
   };
 
   const plan = async (request: Request, { force }: PlanOptions = {}): Promise<Plan> => {

@@ -148,7 +148,7 @@ const make = Effect.gen(function* () {
         from: positionOf(chat),
         to: { chat: made?.id, transcript: made?.transcript, anchor: made?.anchor, tip: move.tip },
         until: found.seq,
-        news: joinLines([step ? undefined : turn.told, staleNews(filesAhead(selection))]),
+        news: joinLines([step ? undefined : turn.told, staleNews(filesAhead(selection.changes))]),
         withdraws: [],
       };
       yield* journal.locked()(journal.append([{ _tag: live ? "MoveOffered" : "ChatMoved", ...record }]));

@@ -80,3 +80,5 @@ export const UNKNOWN_BECAUSE: Readonly<Record<UnknownReason, string>> = {
   "over-budget": "over the size budget",
   "timed-out": "not reached by the scan in time",
 };
+
+export const hashOf = (state: FileState): string | undefined => (state._tag === "File" ? state.hash : undefined);

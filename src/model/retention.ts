@@ -3,7 +3,7 @@
 // Nothing in the journal is rewritten. An `Expired` or a `Purged` record changes how the records before it are read,
 // and from then on nothing refers to what clean-up removes.
 import type { Change } from "./change.js";
-import { type FileState, unknown } from "./file-state.js";
+import { type FileState, hashOf, unknown } from "./file-state.js";
 import { shortHash } from "./hash.js";
 import type { ChatState, Head } from "./head.js";
 import type { Entry, RecordOf } from "./record.js";
@@ -42,8 +42,6 @@ export const retained = (entries: ReadonlyArray<Entry>): Array<Entry> => {
 
 /** What a turn's age is counted from. An end is not among them: one that was never heard is recorded much later. */
 const WORK = new Set<Entry["_tag"]>(["Prompt", "TurnResumed", "StepStarted", "Restored", "Mark"]);
-
-const hashOf = (state: FileState): string | undefined => (state._tag === "File" ? state.hash : undefined);
 
 /** Whether it is a restore that replaced a content which no step wrote, and so may hold the only copy of it. */
 const replacesHandEdit = (entry: Entry, written: ReadonlySet<string | undefined>): boolean =>

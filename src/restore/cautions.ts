@@ -1,5 +1,5 @@
 // What a plan says beyond its files: why it must be confirmed, what it does not cover, and what else to know. Pure.
-import { type FileState, sizeInStamp } from "../model/file-state.js";
+import { hashOf, sizeInStamp } from "../model/file-state.js";
 import type { Head } from "../model/head.js";
 import { chainOf, type History, type RecordedChange, type Step, stepOf, type Turn } from "../model/history.js";
 import { isOutside, nameOf } from "../model/path.js";
@@ -77,8 +77,6 @@ const mayHaveMoved = ({ selected: [gone], disk, folder }: PathPlan, paths: Reado
       : seq <= gone.seq && !folder && after._tag === "File" && sizeInStamp(stamp) === after.size;
   return paths.some(({ selected: [made] }) => made?.before._tag === "Absent" && isAlike(made));
 };
-
-const hashOf = (state: FileState): string | undefined => (state._tag === "File" ? state.hash : undefined);
 
 /** Files that seem new but are older than their turn, and so were moved in from where no restore can put them back. */
 const movedIn = (history: History, paths: ReadonlyArray<PathPlan>): Array<PathPlan> => {

@@ -80,6 +80,6 @@ export const redoMove = (head: Head, history: History, { chat, undoes }: Selecti
   return back(old ? positionOf(old) : move.from);
 };
 
-/** The files that still hold the work of the selected turns. */
-export const filesAhead = ({ changes }: Pick<Selection, "changes">): Array<string> =>
+/** The files that still hold the work of these changes. */
+export const filesAhead = (changes: Selection["changes"]): Array<string> =>
   netFileChanges(changes).map(({ path }) => path);

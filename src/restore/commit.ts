@@ -55,7 +55,7 @@ const moveOf = (plan: Plan, to: Position): Intent["move"] => {
     to,
     live,
     told: cut?.cut.call === undefined ? cut?.turn.told : undefined,
-    stay: filesAhead({ changes: ahead }),
+    stay: filesAhead(ahead),
     partial: selection.changes.some(({ author }) => author._tag === "Step" && stays(author.turn)),
   };
 };

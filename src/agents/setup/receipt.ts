@@ -4,6 +4,7 @@ import { createHash } from "node:crypto";
 import * as Path from "node:path";
 import * as Option from "effect/Option";
 import * as Schema from "effect/Schema";
+import { sharedEnds } from "../../model/text.js";
 
 const Receipt = Schema.parseJson(
   Schema.Struct({ digest: Schema.String, from: Schema.Int, to: Schema.Int, text: Schema.String }),
@@ -18,10 +19,7 @@ export const receiptPath = (store: string, settings: string): string =>
 export const receiptFor = (original: string | undefined, stripped: string | undefined): string | undefined => {
   if (original === undefined || original === stripped) return undefined;
   const base = stripped ?? "";
-  const most = Math.min(original.length, base.length);
-  let [head, tail] = [0, 0];
-  while (head < most && original[head] === base[head]) head++;
-  while (head + tail < most && original.at(-1 - tail) === base.at(-1 - tail)) tail++;
+  const { head, tail } = sharedEnds(original, base);
   const text = original.slice(head, original.length - tail);
   return `${Schema.encodeSync(Receipt)({ digest: digestOf(base), from: head, to: base.length - tail, text })}\n`;
 };

@@ -1,5 +1,6 @@
 // Two texts as the lines of a diff, with long unchanged stretches folded. Pure.
 import { diffArrays, diffWordsWithSpace } from "diff";
+import { sharedEnds } from "../../../../model/text.js";
 
 const CONTEXT = 3;
 const CONTEXT_CHARACTERS = 60;
@@ -73,10 +74,7 @@ export const changedWords = (before: string, after: string): { before: Array<Ran
 
 /** A long line from just before it first differs from its counterpart to just after it last does. */
 export const aroundChange = (text: string, other: string): { text: string; changed: Range } => {
-  const most = Math.min(text.length, other.length);
-  let [start, tail] = [0, 0];
-  while (start < most && text[start] === other[start]) start++;
-  while (start + tail < most && text.at(-1 - tail) === other.at(-1 - tail)) tail++;
+  const { head: start, tail } = sharedEnds(text, other);
   const end = text.length - tail;
   const lead = start > CONTEXT_CHARACTERS ? `…${text.slice(start - CONTEXT_CHARACTERS, start)}` : text.slice(0, start);
   const rest = tail > CONTEXT_CHARACTERS ? `${text.slice(start, end + CONTEXT_CHARACTERS)}…` : text.slice(start);
