@@ -20,8 +20,10 @@ describe("the pager", () => {
     await t.shows(/\+line 1\n[^]*\n:\n$/);
     expect(await t.tmux("capture-pane", "-p", "-e")).toContain("\x1b[32m+line 1");
     await t.press("C-c");
-    await t.press("G");
-    await t.shows(/\+line 40\n\(END\)/);
+    // A key that comes while less handles the interrupt can be lost, and nothing shows when that is over.
+    await expect
+      .poll(() => t.press("G").then(t.screen), { timeout: 60_000, interval: 200 })
+      .toMatch(/\+line 40\n\(END\)/);
     await t.press("q");
     expect(await t.exit()).toBe(0);
   });
